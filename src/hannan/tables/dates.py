@@ -1,0 +1,113 @@
+"""The order in time of rounds labelled by dates, in their usual spellings."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from hannan.errors import InputError
+
+_PART = "[0-9]{1,4}|[a-z]{3,9}"
+_DATE = re.compile(
+    r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+    rf"(?P<a>{_PART})[-/., ]+(?P<b>{_PART})(?:[-/., ]+(?P<c>[0-9]{{1,4}}))?"
+    r"(?:[t, ]+(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})(?::(?P<second>[0-9]{2}(?:\.[0-9]+)?))?"
+    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt)?"
+    r"(?:(?P<sign>[-+])(?P<zone_hour>[0-9]{2}):?(?P<zone_minute>[0-9]{2})?)?)?$"
+)
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+# Years, spreadsheet day numbers, 20240131 and Unix times lie above this; a countdown ends below.
+_EARLIEST_NUMBER = 1900
+
+
+def order_by_time(
+    labels: pl.Series, arrange: Callable[[pl.Series], NDArray[Any]], place: str
+) -> NDArray[Any] | None:
+    """What `arrange` makes of the moments that the labels stand for; None if they are not dates.
+
+    03/04/2024 can be read in two ways, which matters only if the outcomes differ.
+    """
+    orders = [arrange(moments) for moments in _readings(labels)]
+    if any(not np.array_equal(orders[0], other) for other in orders[1:]):
+        raise InputError(
+            f"{place}: dates such as {labels[0]!r} are ambiguous, and the order of the rounds "
+            "depends on whether the day or the month comes first. Write them like 2024-12-31."
+        )
+    return orders[0] if orders else None
+
+
+def may_repeat(moments: pl.Series) -> NDArray[np.bool_]:
+    """Which local times fall where clocks are put back: the small hours of an autumn Sunday."""
+    if not isinstance(moments.dtype, pl.Datetime) or moments.dtype.time_zone:
+        return np.zeros(len(moments), dtype=bool)
+    autumn = moments.dt.month().is_in([4, 9, 10, 11])  # April, south of the equator
+    return (autumn & (moments.dt.weekday() == 7) & moments.dt.hour().is_between(1, 3)).to_numpy()
+
+
+def is_newest_first(labels: pl.Series, place: str) -> bool:
+    """Whether every round is dated before the one above it, clock changes aside."""
+    if len(labels) < 2 or labels.has_nulls() or _ends_later(labels):
+        return False
+    return bool(order_by_time(labels, _runs_backwards, place))
+
+
+def _ends_later(labels: pl.Series) -> bool:
+    """The two ends clear nearly every table, so that its dates need not all be parsed."""
+    try:
+        return datetime.fromisoformat(labels[0]) < datetime.fromisoformat(labels[-1])
+    except (TypeError, ValueError):
+        return all(ends[0] < ends[1] for ends in _readings(labels.gather([0, -1])))
+
+
+def _runs_backwards(moments: pl.Series) -> NDArray[np.bool_]:
+    earlier = (moments[1:] < moments[:-1]).to_numpy()
+    repeated = may_repeat(moments)
+    return np.array(earlier.any() and (earlier | (repeated[1:] & repeated[:-1])).all())
+
+
+def _readings(labels: pl.Series) -> list[pl.Series]:
+    """Every way to read all the labels as moments."""
+    if labels.dtype.is_temporal():
+        return [labels]
+    if labels.dtype.is_numeric():
+        return [labels] if (labels >= _EARLIEST_NUMBER).all() else []
+    first = _DATE.match(labels[0].lower()) if labels.dtype == pl.String else None
+    if first is None:
+        return []
+    if len(first["a"]) == 4 and first["a"].isdigit():
+        orders = ["abc"]
+    elif first["c"] is None:
+        orders = ["bac"] if len(first["b"]) == 4 else []
+    else:
+        orders = ["cba"] if labels[0][first.end("a")] == "." else ["cba", "cab"]
+    parts = labels.str.to_lowercase().str.extract_groups(_DATE.pattern).struct.unnest()
+    readings = (parts.select(_moment(*order)).to_series() for order in orders)
+    return [moments for moments in readings if not moments.has_nulls()]
+
+
+def _moment(year: str, month: str, day: str) -> pl.Expr:
+    """The moment in UTC, given which parts of the date hold what; null if there is none such."""
+    named = pl.col(month).str.head(3).replace(_MONTHS, [str(n + 1) for n in range(12)])
+    short = pl.when(_number(year) < 69).then(2000).otherwise(1900)
+    century = pl.when(pl.col(year).str.len_bytes() > 2).then(0).otherwise(short)
+    date = pl.format(
+        "{}-{}-{}",
+        century + pl.col(year).cast(int, strict=False),
+        named,
+        pl.col(day).fill_null("1"),
+    )
+    of_twelve = _number("hour") % 12 + 12 * (pl.col("half") == "pm")
+    hour = of_twelve.fill_null(_number("hour"))
+    east = pl.when(pl.col("sign") == "-").then(-1).otherwise(1)
+    offset = east * (60 * _number("zone_hour") + _number("zone_minute"))
+    seconds = 60 * (60 * hour + _number("minute") - offset) + _number("second")
+    midnight = date.str.to_datetime("%Y-%m-%d", time_unit="us", strict=False)
+    return midnight + pl.duration(microseconds=(1e6 * seconds).cast(int))
+
+
+def _number(part: str) -> pl.Expr:
+    return pl.col(part).cast(float, strict=False).fill_null(0)

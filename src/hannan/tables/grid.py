@@ -1,0 +1,151 @@
+"""From a grid of named columns, whether in a file or a frame, to a table."""
+
+from collections import Counter
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import replace
+from typing import Protocol
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from hannan.errors import InputError
+from hannan.tables.dates import is_newest_first
+from hannan.tables.layout import Columns, is_option_name, is_unnamed
+from hannan.tables.long import spread
+from hannan.tables.table import Table
+from hannan.tables.words import failure_words, fold, stray_text
+
+SAMPLE_ROWS = 500
+
+_TOTALS = frozenset({"total", "totals", "grand total", "sum", "average", "mean"})
+
+
+class Grid(Protocol):
+    """Named columns of cells, none of which has been given a part yet."""
+
+    source: str
+    """What to call the whole grid in a message."""
+    header: Sequence[Hashable]
+    index: Hashable | None
+    """The column that the source itself holds to label its rows."""
+
+    def sample(self, column: int) -> list[str]:
+        """The first SAMPLE_ROWS cells of a column, as trimmed text."""
+
+    def read(
+        self, keys: list[int], readings: NDArray[np.intp], failures: set[str]
+    ) -> tuple[list[pl.Series], NDArray[np.float64]]:
+        """The `keys` columns as they are, and the `readings` columns as a C-ordered matrix."""
+
+    def place(self, row: int) -> str:
+        """Where a row came from."""
+
+
+def tabulate(
+    grid: Grid, *, time: str | None, failed: Collection[str], names: Sequence[Hashable] | None
+) -> Table:
+    """Find the labels, names and readings of a wide or long grid."""
+    header, failures = grid.header, failure_words(failed)
+    refuse_repeated_names(grid.source, header)
+    known = () if names is None else names
+    layout = Columns(header, grid.sample, failures, known).layout(time or grid.index)
+    keys = [column for column in (layout.label, layout.option) if column is not None]
+    readings = np.delete(np.arange(len(header)), [*keys, *layout.skipped])
+    key_cells, values = grid.read(keys, readings, failures)
+    key_cells = [_blanks_as_null(cells) for cells in key_cells]
+    values, columns = _drop_nameless(grid, [header[c] for c in readings.tolist()], values)
+
+    rows, notes = _choose_rows(grid, key_cells, values)
+    if not len(rows) or not columns:
+        raise InputError(f"{grid.source} has no readings. Give at least one round of numbers.")
+    if len(rows) < len(values):
+        values, key_cells = values[rows], [cells.gather(rows) for cells in key_cells]
+
+    def place(row: int) -> str:
+        return grid.place(int(rows[row]))
+
+    table = Table(values, columns, notes=notes, locate=lambda row, column: place(row))
+    if layout.label is None:
+        return table
+    label_column = "" if is_unnamed(header[layout.label]) else str(header[layout.label])
+    labels = _whole_numbers(key_cells[0]).alias(label_column)
+    if layout.option is None:
+        return _oldest_first(replace(table, labels=labels, label_column=label_column))
+
+    options, option_column = key_cells[1], header[layout.option]
+    listed = is_option_name(option_column) or fold(options[0]) in map(fold, known)
+    if not listed and labels.n_unique() == len(labels):
+        # No round has two readings, so this is more likely a wide table with a column of text.
+        raise stray_text(place(0), option_column, options[0])
+    note = f"Read as a long table: {option_column!r} has the names and {columns[0]!r} the values."
+    table = spread(labels, options, values[:, 0], place)
+    return replace(table, label_column=label_column, notes=(*notes, note))
+
+
+def refuse_repeated_names(source: str, header: Sequence[Hashable]) -> None:
+    """Stop at two columns of one name, as neither could be told from the other."""
+    if len(set(header)) < len(header):
+        for name, count in Counter(header).items():
+            if count > 1 and name != "":
+                raise InputError(
+                    f"{source} has {count} columns named {name!r}. Columns are matched by "
+                    "name, so rename or remove the repeated ones."
+                )
+
+
+def _drop_nameless(
+    grid: Grid, names: list[Hashable], values: NDArray[np.float64]
+) -> tuple[NDArray[np.float64], list[Hashable]]:
+    if "" not in names:
+        return values, names
+    named = np.array([name != "" for name in names])
+    orphans = np.argwhere(~np.isnan(values[:, ~named]))
+    if len(orphans):
+        raise InputError(
+            f"{grid.place(int(orphans[0, 0]))}: there is a value in a column with no name. "
+            "Name the column in the header, or remove it."
+        )
+    return values.compress(named, axis=1), [name for name in names if name != ""]
+
+
+def _choose_rows(
+    grid: Grid, keys: list[pl.Series], values: NDArray[np.float64]
+) -> tuple[NDArray[np.intp], tuple[str, ...]]:
+    """The rows that are rounds: not the empty ones, nor a spreadsheet's closing total."""
+    empty = np.asarray(np.isnan(values[:, :1]).all(axis=1))
+    for cells in keys:
+        empty &= cells.is_null().to_numpy()
+    empty[empty] = np.isnan(values[empty]).all(axis=1)
+    rows = np.flatnonzero(~empty)
+    if keys and len(rows) > 1 and fold(keys[0][int(rows[-1])]).rstrip(":") in _TOTALS:
+        return rows[:-1], (f"Left out {grid.place(int(rows[-1]))}, which sums up the others.",)
+    return rows, ()
+
+
+def _blanks_as_null(cells: pl.Series) -> pl.Series:
+    if cells.dtype == pl.String:
+        # Only a truly empty cell: NA may be the name of North America.
+        return cells.set(cells == "", None)
+    return cells.fill_nan(None) if cells.dtype.is_float() else cells
+
+
+def _whole_numbers(labels: pl.Series) -> pl.Series:
+    if labels.dtype != pl.String or not (labels[0] or "").isdigit():
+        return labels
+    numbers = labels.cast(pl.Int64, strict=False)
+    padded = labels.str.starts_with("0") & (numbers != 0)
+    return labels if numbers.null_count() > labels.null_count() or padded.any() else numbers
+
+
+def _oldest_first(table: Table) -> Table:
+    if not is_newest_first(table.labels, table.locate(0, 0)):
+        return table
+    last = len(table.values) - 1
+    return replace(
+        table,
+        values=table.values[::-1].copy(),
+        labels=table.labels.reverse(),
+        notes=(*table.notes, "The rows are listed newest first, so they were read in reverse."),
+        locate=lambda row, column: table.locate(last - row, column),
+    )

@@ -1,0 +1,109 @@
+"""Long tables, a row a reading, spread into a row a round."""
+
+import unicodedata
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from hannan.errors import InputError
+from hannan.tables.dates import may_repeat, order_by_time
+from hannan.tables.table import Table
+from hannan.tables.words import fold
+
+MOST_CELLS = 2_000_000_000
+
+_Codes = NDArray[np.int64]
+
+
+def spread(
+    labels: pl.Series,
+    options: pl.Series,
+    readings: NDArray[np.float64],
+    place: Callable[[int], str],
+) -> Table:
+    """Put each reading at its round and its option. A pair that is absent is a blank."""
+    for keys, what in ((labels, "round"), (options, "name")):
+        if keys.has_nulls():
+            row = keys.is_null().arg_true()[0]
+            raise InputError(f"{place(row)}: the reading has no {what}. Fill it in on every row.")
+    columns = _codes(options)
+    rounds = _number_rounds(labels, columns, place(0))
+    columns = _merge_spellings(options, columns, rounds)
+    height, width = int(rounds.max()) + 1, int(columns.max()) + 1
+    if height * width > MOST_CELLS:
+        raise InputError(
+            f"{place(0)}: {height:,} rounds of {width:,} names exceed the limit of "
+            f"{MOST_CELLS:,} cells. Check that the readings of a round share one label."
+        )
+    cells = rounds * width + columns
+    repeats = np.flatnonzero(_is_repeat(cells))
+    if len(repeats):
+        row = int(repeats[0])
+        raise InputError(
+            f"{place(row)}: {options[row]!r} has a second reading in round {labels[row]}; the "
+            f"first is at {place(int(np.argmax(cells == cells[row])))}. Keep one of them."
+        )
+    values = np.full((height, width), np.nan)
+    values.ravel()[cells] = readings
+    round_rows = _first_rows(rounds)
+
+    def locate(row: int, column: int) -> str:
+        found = np.flatnonzero(cells == row * width + column)
+        return place(int(found[0] if len(found) else round_rows[row]))
+
+    names = options.gather(_first_rows(columns)).to_list()
+    return Table(values, names, labels.gather(round_rows), locate=locate)
+
+
+def _number_rounds(labels: pl.Series, columns: _Codes, place: str) -> _Codes:
+    """Each row's round: by number or date where labels have one, or else as they first appear."""
+    rounds = _codes(labels)
+    distinct = labels.gather(_first_rows(rounds))
+
+    def by_time(moments: pl.Series) -> _Codes:
+        ranks = _ranks(moments)[rounds]
+        again = may_repeat(moments)[rounds]
+        if not again.any():
+            return ranks
+        # The second pass through a repeated hour follows the whole of the first.
+        again &= _is_repeat(ranks * (columns.max() + 1) + columns)
+        hours = _ranks(moments.dt.truncate("1h"))[rounds]
+        return _ranks(pl.Series((2 * hours + again) * len(moments) + ranks))
+
+    timed = (
+        by_time(distinct) if labels.dtype.is_numeric() else order_by_time(distinct, by_time, place)
+    )
+    return rounds if timed is None else timed
+
+
+def _merge_spellings(options: pl.Series, columns: _Codes, rounds: _Codes) -> _Codes:
+    """Take "EU" and "eu" for one option, unless some round has a reading for both."""
+    spellings = options.gather(_first_rows(columns))
+    folded = pl.Series([unicodedata.normalize("NFC", fold(each)) for each in spellings])
+    if folded.n_unique() == len(folded):
+        return columns
+    merged = _codes(folded)[columns]
+    return columns if _is_repeat(rounds * len(folded) + merged).any() else merged
+
+
+def _codes(keys: pl.Series) -> _Codes:
+    """Keys numbered from 0 in order of first appearance."""
+    distinct = keys.unique(maintain_order=True)
+    return keys.replace_strict(distinct, np.arange(len(distinct)), return_dtype=pl.Int64).to_numpy()
+
+
+def _ranks(keys: pl.Series) -> _Codes:
+    return keys.rank("dense").to_numpy().astype(np.int64) - 1
+
+
+def _first_rows(codes: _Codes) -> _Codes:
+    rows = np.full(codes.max() + 1, len(codes))
+    np.minimum.at(rows, codes, np.arange(len(codes)))
+    return rows
+
+
+def _is_repeat(codes: NDArray[Any]) -> NDArray[np.bool_]:
+    return ~pl.Series(codes).is_first_distinct().to_numpy()

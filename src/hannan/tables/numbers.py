@@ -1,0 +1,103 @@
+"""Text cells to numbers, however their decimals and thousands are marked."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from hannan.errors import InputError
+from hannan.tables.table import FAILED
+from hannan.tables.words import BLANKS, GROUP_MARKS, is_number, stray_text
+
+DecimalMark = Literal[".", ","]
+
+_GROUP = f"[,{GROUP_MARKS}]"
+_GROUPED = rf"^[-+]?[1-9][0-9]{{0,2}}({_GROUP}[0-9]{{2,3}})*{_GROUP}[0-9]{{3}}(\.[0-9]*)?$"
+_EITHER_WAY = r"^[-+−(]?[1-9][0-9]{0,2}[.,][0-9]{3}[-)]?$"
+
+
+def trim(cells: pl.Series) -> pl.Series:
+    """Cells without their outer spaces."""
+    return cells.str.strip_chars()
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A run of text cells that should hold readings."""
+
+    texts: pl.Series
+    origin: Callable[[int], tuple[str, object]]
+    """The place and the column name of the cell at a position."""
+    tidy: Callable[[pl.Series], pl.Series] = trim
+    """Removes the wrapping, such as quotes, from the few cells that need it."""
+
+    def to_numbers(self, decimal: DecimalMark, failures: set[str]) -> NDArray[np.float64]:
+        """The readings, with NaN for a blank and FAILED for a declared failure."""
+        numbers = _with_point(self.texts, decimal).cast(pl.Float64, strict=False)
+        if numbers.has_nulls():
+            unread = (numbers.is_null() & (self.texts.str.len_bytes() > 0)).arg_true()
+            if len(unread):
+                numbers.scatter(unread, self._spelled_out(unread, decimal, failures))
+        return numbers.to_numpy()
+
+    def _spelled_out(self, at: pl.Series, decimal: DecimalMark, failures: set[str]) -> pl.Series:
+        texts = self.tidy(self.texts.gather(at))
+        words = texts.str.to_lowercase()
+        numbers = _with_point(texts, decimal).cast(pl.Float64, strict=False)
+        for meaning, spellings in ((np.nan, BLANKS), (FAILED, failures)):
+            if spellings:
+                numbers = numbers.set(words.is_in(list(spellings)), meaning)
+        if numbers.has_nulls():
+            numbers = numbers.fill_null(_accountants_numbers(_with_point(texts, decimal)))
+        if numbers.has_nulls():
+            first = numbers.is_null().arg_true()[0]
+            hint = (
+                f"The decimal mark here is {decimal!r}. Write every number that way, "
+                "or name the other mark with --decimal."
+            )
+            text = texts[first]
+            raise stray_text(*self.origin(at[first]), text, hint if is_number(text) else "")
+        return numbers
+
+
+def find_decimal_mark(runs: Iterable[Cells], doubtful: str = ",") -> DecimalMark:
+    """The mark that the first telling number uses.
+
+    A number such as 1,234 tells nothing. If there are only those, and their mark is among the
+    `doubtful`, the table is refused.
+    """
+    refusal = None
+    for cells in runs:
+        marked = cells.texts.str.contains("[.,]").arg_true()
+        texts = cells.tidy(cells.texts.gather(marked))
+        either_way = texts.str.contains(_EITHER_WAY)
+        for text in filter(is_number, texts.filter(~either_way)):
+            last = text[max(text.rfind("."), text.rfind(","))]
+            return "." if (last == ".") == (text.count(last) == 1) else ","
+        unsettled = (either_way & texts.str.contains(f"[{doubtful}]")).arg_true()
+        if len(unsettled) and refusal is None:
+            place, column = cells.origin(marked[unsettled[0]])
+            refusal = InputError(
+                f"{place}, column {column!r}: {texts[unsettled[0]]!r} is ambiguous, as its mark "
+                "may set off thousands or decimals and no other number settles it. Name the "
+                "decimal mark with --decimal . or --decimal , (decimal= in read_table)."
+            )
+    if refusal:
+        raise refusal
+    return "."
+
+
+def _with_point(texts: pl.Series, decimal: DecimalMark) -> pl.Series:
+    return texts if decimal == "." else texts.str.replace_many([",", "."], [".", ","])
+
+
+def _accountants_numbers(texts: pl.Series) -> pl.Series:
+    """Numbers such as 1,234.5, (12), 12- and −12; null for all else."""
+    signed = pl.first().str.replace(r"^\((.+)\)$|^(.+)-$|^−(.+)$", "-${1}${2}${3}")
+    ungrouped = pl.when(signed.str.contains(_GROUPED)).then(signed.str.replace_all(_GROUP, ""))
+    return (
+        texts.to_frame().select(ungrouped.otherwise(signed).cast(float, strict=False)).to_series()
+    )
