@@ -1,0 +1,35 @@
+"""The array types that compiled code works on."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+WIDTH = 8
+"""The floats in a block, which is one cache line and one set of lanes."""
+
+
+def floats(size: int, values: ArrayLike = 0.0) -> Floats:
+    """A new vector that starts on a cache line and has room up to the end of its last block."""
+    room = np.zeros(size + 2 * WIDTH)
+    start = -address_of(room) // room.itemsize % WIDTH
+    vector = room[start : start + size]
+    vector[:] = values
+    return vector
+
+
+def has_room(vector: Floats) -> bool:
+    """Whether `floats` made this vector."""
+    return isinstance(vector.base, np.ndarray) and vector.base.size == len(vector) + 2 * WIDTH
+
+
+def ints(size: int, value: int = 0) -> Ints:
+    return np.full(size, value, np.int64)
+
+
+def address_of(array: NDArray[Any]) -> int:
+    return array.ctypes.data

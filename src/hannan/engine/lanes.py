@@ -1,0 +1,92 @@
+"""Eight floats handled at once. `lower_lanes` compiles each of these to vector instructions.
+
+Numba vectorises no sum or minimum without `fastmath`, and no loop as short as ten. Explicit lanes
+do both, and fix the order of every sum whatever the width of the processor's own vectors.
+Lanes take `+ - * /` with each other and with floats.
+"""
+
+import numpy as np
+
+from hannan.engine.arrays import WIDTH, Floats
+
+Lanes = Floats
+
+
+def blocks(vector: Floats) -> range:
+    """The numbers of a vector's blocks of eight. Even an empty vector has one."""
+    return range(max(1, -(-len(vector) // WIDTH)))
+
+
+def splat(value: float) -> Lanes:
+    return np.full(WIDTH, value, np.float64)
+
+
+def positions(block: int) -> Lanes:
+    return np.arange(WIDTH, dtype=np.float64) + block * WIDTH
+
+
+def read(row: Floats, block: int) -> Lanes:
+    """A block of any array, touching nothing past its end; those lanes are zero."""
+    lanes, part = splat(0.0), row[block * WIDTH : (block + 1) * WIDTH]
+    lanes[: len(part)] = part
+    return lanes
+
+
+def load(vector: Floats, block: int) -> Lanes:
+    """A block of a vector made by `floats`. Lanes past its end hold anything."""
+    return pad(read(vector, block), vector, block, np.nan)
+
+
+def pad(lanes: Lanes, vector: Floats, block: int, padding: Lanes | float) -> Lanes:
+    """The lanes, with `padding` in those that lie past the vector's end."""
+    return np.where(positions(block) < len(vector), lanes, padding)
+
+
+def store(vector: Floats, block: int, lanes: Lanes) -> None:
+    """Write a block of a vector made by `floats`, which has room for all eight lanes."""
+    vector[block * WIDTH : (block + 1) * WIDTH] = lanes[: len(vector) - block * WIDTH]
+
+
+def prefetch(row: Floats, block: int) -> None:
+    """Hint that memory a little past this block will soon be read."""
+
+
+def shifted(lanes: Lanes, by: int) -> Lanes:
+    """The lanes moved up by a constant 1, 2 or 4, with zeros coming in."""
+    return np.concatenate([np.zeros(by), lanes[:-by]])
+
+
+def where_less(a: Lanes | float, b: Lanes | float, yes: Lanes | float, no: Lanes | float) -> Lanes:
+    return np.where(np.less(a, b), yes, no)
+
+
+def magnitude(lanes: Lanes) -> Lanes:
+    return np.abs(lanes)
+
+
+def floor(lanes: Lanes) -> Lanes:
+    return np.floor(lanes)
+
+
+def two_to(whole: Lanes) -> Lanes:
+    """Powers of two, for whole exponents from -1022 to 1023."""
+    return np.ldexp(1.0, whole.astype(np.int64))
+
+
+def exponent(lanes: Lanes) -> Lanes:
+    """The floor of the base-2 logarithm of positive, normal numbers."""
+    return np.frexp(lanes)[1] - 1.0
+
+
+def lane_sum(lanes: Lanes) -> float:
+    while len(lanes) > 1:
+        lanes = lanes[: len(lanes) // 2] + lanes[len(lanes) // 2 :]
+    return float(lanes[0])
+
+
+def lane_min(lanes: Lanes) -> float:
+    return float(lanes.min())
+
+
+def lane_max(lanes: Lanes) -> float:
+    return float(lanes.max())

@@ -1,0 +1,113 @@
+"""Objects whose fields Python and compiled code share."""
+
+import functools
+import inspect
+from collections.abc import Hashable
+from typing import Any, ClassVar
+
+import numpy as np
+
+from hannan.engine.arrays import address_of, floats, has_room
+
+# A scalar takes one word. Any other field takes three: an address and up to two lengths.
+_SCALARS = (float, int, bool)
+_REFERENCE_WORDS = 3
+_VECTOR = (np.ndarray, "d", 1)
+
+
+class Struct:
+    """A class whose methods compile, and run unchanged as plain Python.
+
+    Annotate every field in the class body. A `float`, `int` or `bool` starts at zero, and compiled
+    code may assign to it. Any other field holds a C-contiguous array, a struct or a tuple of like
+    structs; only Python may rebind it. A float vector that `floats` did not make is copied. The classes of the structs held are fixed at compile time,
+    so a call through a field costs nothing. Attributes with no annotation are for Python alone.
+    """
+
+    layout: ClassVar[dict[str, "Field"]] = {}
+    _size: ClassVar[int] = 1
+
+    def __init_subclass__(cls) -> None:
+        cls.layout = dict(cls.layout)
+        for name, annotation in inspect.get_annotations(cls).items():
+            scalar = annotation in _SCALARS
+            field = Scalar(cls._size, annotation) if scalar else Reference(cls._size, name)
+            cls.layout[name] = field
+            cls._size += 1 if scalar else _REFERENCE_WORDS
+            setattr(cls, name, field)
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+        self = super().__new__(cls)
+        words = np.zeros(cls._size, np.int64)
+        memory = words.data.cast("B")
+        self.__dict__.update(address=address_of(words), d=memory.cast("d"), q=memory.cast("q"))
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        kept = {name for name in self.__dict__ if name not in ("address", "d", "q", "tuples")}
+        return {name: getattr(self, name) for name in sorted(kept | self.layout.keys())}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
+            setattr(self, name, value)
+
+
+class Field:
+    def __init__(self, word: int) -> None:
+        self.word = word
+
+
+class Scalar(Field):
+    def __init__(self, word: int, kind: type) -> None:
+        super().__init__(word)
+        self.kind = kind
+        self.view = "d" if kind is float else "q"
+
+    def __get__(self, struct: Struct, owner: type) -> Any:
+        return self.kind(struct.__dict__[self.view][self.word])
+
+    def __set__(self, struct: Struct, value: Any) -> None:
+        struct.__dict__[self.view][self.word] = self.kind(value)
+
+
+class Reference(Field):
+    """Has no `__get__`, so reading it is an ordinary look-up in the instance."""
+
+    def __init__(self, word: int, name: str) -> None:
+        super().__init__(word)
+        self.name = name
+
+    def __set__(self, struct: Struct, value: Any) -> None:
+        held = struct.__dict__
+        shape = shape_of(value) if self.name in held or isinstance(value, np.ndarray) else None
+        if self.name in held and shape != shape_of(held[self.name]):
+            raise TypeError(f"{self.name} cannot change its type: compiled code would misread it")
+        if shape == _VECTOR and not has_room(value):
+            value = floats(len(value), value)
+        held[self.name] = value
+        if isinstance(value, Struct):
+            held["q"][self.word] = value.__dict__["address"]
+            return
+        if isinstance(value, tuple):
+            value = np.array([each.address for each in value], np.int64)
+            held.setdefault("tuples", {})[self.name] = value
+        if not value.flags.c_contiguous or not value.flags.aligned or value.ndim > 2:
+            raise TypeError(f"{self.name} must be a C-contiguous vector or matrix")
+        for word, number in enumerate((address_of(value), *value.shape), self.word):
+            held["q"][word] = number
+
+
+def shape_of(value: Any) -> Hashable:
+    """All that compiled code assumes about a value: equal shapes share their machine code."""
+    if isinstance(value, Struct):
+        held = value.__dict__
+        return (type(value), *(shape_of(held[name]) for name in references(type(value))))
+    if isinstance(value, tuple):
+        (shape,) = {shape_of(each) for each in value}
+        return (tuple, shape, len(value))
+    return (np.ndarray, value.dtype.char, value.ndim)
+
+
+@functools.cache
+def references(cls: type[Struct]) -> tuple[str, ...]:
+    return tuple(name for name, field in cls.layout.items() if isinstance(field, Reference))

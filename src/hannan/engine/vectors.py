@@ -1,0 +1,113 @@
+"""Whole-vector arithmetic for compiled code, on vectors made by `floats`."""
+
+from math import inf
+
+from hannan.engine.arrays import WIDTH, Floats
+from hannan.engine.elementary import exp
+from hannan.engine.kernels import kernel
+from hannan.engine.lanes import (
+    blocks,
+    lane_max,
+    lane_min,
+    lane_sum,
+    load,
+    magnitude,
+    pad,
+    positions,
+    prefetch,
+    read,
+    splat,
+    store,
+    where_less,
+)
+
+
+@kernel
+def fill(out: Floats, value: float) -> None:
+    for i in blocks(out):
+        store(out, i, splat(value))
+
+
+@kernel
+def affine(out: Floats, scale: float, x: Floats, shift: float) -> None:
+    """out = scale·x + shift"""
+    for i in blocks(out):
+        store(out, i, scale * load(x, i) + shift)
+
+
+@kernel
+def add_scaled(out: Floats, x: Floats, scale: float, y: Floats) -> None:
+    """out = x + scale·y"""
+    for i in blocks(out):
+        store(out, i, load(x, i) + scale * load(y, i))
+
+
+@kernel
+def add(out: Floats, x: Floats) -> None:
+    add_scaled(out, out, 1.0, x)
+
+
+@kernel
+def copy(out: Floats, x: Floats) -> None:
+    affine(out, 1.0, x, -0.0)
+
+
+@kernel
+def dot(x: Floats, y: Floats) -> float:
+    total = splat(0.0)
+    for i in blocks(x):
+        total = total + pad(load(x, i) * load(y, i), x, i, 0.0)
+    return lane_sum(total)
+
+
+@kernel
+def least(x: Floats) -> float:
+    low = splat(inf)
+    for i in blocks(x):
+        values = pad(load(x, i), x, i, inf)
+        low = where_less(values, low, values, low)
+    return lane_min(low)
+
+
+@kernel
+def argmin(x: Floats) -> int:
+    """The lowest index that holds the least value."""
+    low, at, here = splat(inf), splat(0.0), positions(0)
+    for i in blocks(x):
+        values = pad(load(x, i), x, i, inf)
+        at = where_less(values, low, here, at)
+        low = where_less(values, low, values, low)
+        here = here + WIDTH
+    return int(lane_min(where_less(lane_min(low), low, inf, at)))
+
+
+@kernel
+def take_in(out: Floats, sign: float, row: Floats) -> tuple[float, float, float]:
+    """out = sign·row, for a row of any array.
+
+    Returns the least value, the greatest, and the sum of magnitudes, which is NaN if any value is.
+    """
+    low, high, size = splat(inf), splat(-inf), splat(0.0)
+    for i in blocks(row):
+        prefetch(row, i)
+        values = sign * read(row, i)
+        store(out, i, values)
+        low = pad(where_less(values, low, values, low), row, i, low)
+        high = pad(where_less(high, values, values, high), row, i, high)
+        size = size + magnitude(values)
+    return lane_min(low), lane_max(high), lane_sum(size)
+
+
+@kernel
+def soft_weights(out: Floats, x: Floats, low: float, rate: float) -> float:
+    """out = exp(−rate·(x − low)), with `low` the least of x; returns the sum.
+
+    An infinite rate leaves 1 on the ties for least, and an infinite x gets 0 at any rate.
+    """
+    total = splat(0.0)
+    for i in blocks(out):
+        values = pad(load(x, i), out, i, inf)
+        weights = where_less(low, values, exp(rate * (low - values)), 1.0)
+        store(out, i, weights)
+        total = total + weights
+    return lane_sum(total)
