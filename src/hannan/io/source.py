@@ -3,16 +3,23 @@
 import codecs
 import gzip
 import io
+import mmap
+import os
 import sys
 import zlib
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
+
 from hannan.errors import InputError
+
+Bytes = bytes | mmap.mmap
 
 MOST_BYTES = 8 << 30
 
-_BLOCK_BYTES = 16 << 20
+_BLOCK_BYTES = 1 << 20
+_SCAN_BYTES = 1 << 17
 _GZIP = b"\x1f\x8b"
 
 
@@ -21,19 +28,16 @@ def source_name(path: str | Path) -> str:
     return "standard input" if str(path) == "-" else str(path)
 
 
-def read_bytes(path: str | Path) -> bytes:
+def read_bytes(path: str | Path) -> Bytes:
     """All of a file, unpacked if it is gzip. The path "-" is standard input."""
     source = source_name(path)
     try:
         if str(path) == "-":
-            data = _read_stream(sys.stdin.buffer, source)
-        elif Path(path).is_file():
-            _check_size(Path(path).stat().st_size, source)
-            data = Path(path).read_bytes()
+            data: Bytes = _read_stream(sys.stdin.buffer, source)
         else:
-            with Path(path).open("rb") as pipe:
-                data = _read_stream(pipe, source)
-        if data.startswith(_GZIP):
+            with Path(path).open("rb") as file:
+                data = _map_file(file, source)
+        if data[:2] == _GZIP:
             return _read_stream(gzip.GzipFile(fileobj=io.BytesIO(data)), source)
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError(f"{source} is a damaged gzip file. Copy or pack it again.") from None
@@ -48,22 +52,38 @@ def read_bytes(path: str | Path) -> bytes:
     return data
 
 
-def to_utf8(data: bytes, source: str) -> bytes:
-    """Text in UTF-8 with no byte-order mark, whichever encoding it was saved in."""
-    if not data.isascii() or b"\0" in data:
-        import charset_normalizer
+def to_utf8(data: Bytes, source: str) -> tuple[Bytes, int]:
+    """Text in UTF-8, whichever encoding it was saved in, and its start past any byte-order mark."""
+    if end := _end_of_non_ascii(data):
+        from charset_normalizer import from_bytes
 
-        text = charset_normalizer.from_bytes(
-            data, cp_isolation=["utf_8", "utf_16", "cp1252"]
-        ).best()
+        text = from_bytes(data[:end], cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
         if text is None or "\0" in str(text):
             raise InputError(
                 f"{source} is not text in UTF-8, UTF-16 or Windows-1252. "
                 "Save it as CSV in UTF-8, or as Parquet."
             )
         if text.encoding != "utf_8":
-            data = str(text).encode()
-    return data.removeprefix(codecs.BOM_UTF8)
+            data = str(text).encode() + data[end:]
+    return data, len(codecs.BOM_UTF8) if data[:3] == codecs.BOM_UTF8 else 0
+
+
+def _end_of_non_ascii(data: Bytes) -> int:
+    """Where the bytes that need decoding end. In most large files, only the header has any."""
+    signed = np.frombuffer(data, np.int8)
+    for start in reversed(range(0, len(data), _SCAN_BYTES)):
+        if signed[start : start + _SCAN_BYTES].min() <= 0:
+            return start + _SCAN_BYTES
+    return 0
+
+
+def _map_file(file: BinaryIO, source: str) -> Bytes:
+    """Copying a large file into memory would take a third as long as parsing it."""
+    size = os.fstat(file.fileno()).st_size
+    _check_size(size, source)
+    if size < _BLOCK_BYTES:
+        return _read_stream(file, source)
+    return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
 def _read_stream(stream: BinaryIO | gzip.GzipFile, source: str) -> bytes:

@@ -1,6 +1,7 @@
 """Bare arrays and lists of lists, checked with NumPy alone."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 from hannan.errors import InputError
 from hannan.tables.table import FAILED
 from hannan.tables.words import BLANKS, failure_words, fold, stray_text
+
+MOST_CELLS = 2_000_000_000
 
 
 def as_matrix(data: Any, failed: Collection[str]) -> NDArray[np.float64]:
@@ -32,6 +35,17 @@ def as_matrix(data: Any, failed: Collection[str]) -> NDArray[np.float64]:
         raise InputError(f"Readings must be real numbers, but the table holds {array.dtype}.")
     matrix = np.ascontiguousarray(array, dtype=np.float64)
     return matrix if matrix.flags.aligned else matrix.copy()
+
+
+def new_matrix(height: int, width: int, place: str) -> NDArray[np.float64]:
+    """Room for a table, unless it would be too large."""
+    if height * width <= MOST_CELLS:
+        with suppress(MemoryError):
+            return np.empty((height, width))
+    raise InputError(
+        f"{place}: {height:,} rounds of {width:,} columns do not fit in memory, or exceed the "
+        f"limit of {MOST_CELLS:,} cells. Split the table into parts."
+    )
 
 
 def _is_real(array: NDArray[Any]) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from numbers import Real
 from typing import Any
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from hannan.errors import InputError
 from hannan.tables.grid import SAMPLE_ROWS
-from hannan.tables.numbers import Cells, DecimalMark, find_decimal_mark, trim
+from hannan.tables.numbers import Cells, DecimalMark, find_decimal_mark
 
 
 @dataclass
@@ -28,7 +28,7 @@ class FrameGrid:
     height: int
     index: Hashable | None = None
     source: str = "The table"
-    row_prefix: str = ""
+    place: Callable[[int], str] = field(default=lambda row: f"row {row + 1}")
     decimal: DecimalMark | None = None
 
     def __post_init__(self) -> None:
@@ -56,15 +56,12 @@ class FrameGrid:
                 values[:, at] = cells.to_numbers(decimal, failures)
         return [self._key(column) for column in keys], values
 
-    def place(self, row: int) -> str:
-        return f"{self.row_prefix}row {row + 1}"
-
     def _key(self, column: int) -> pl.Series:
         cells = self.column(column)
         if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
             raise self._wrong_type(column, cells)
         if cells.dtype in (pl.String, pl.Categorical, pl.Enum, pl.Null):
-            return trim(cells.cast(pl.String))
+            return cells.cast(pl.String).str.strip_chars()
         return cells.cast(pl.Int8) if cells.dtype == pl.Boolean else cells
 
     def _cells(self, column: int) -> Cells:

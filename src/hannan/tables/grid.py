@@ -1,7 +1,7 @@
 """From a grid of named columns, whether in a file or a frame, to a table."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import replace
 from typing import Protocol
 
@@ -14,7 +14,7 @@ from hannan.tables.dates import is_newest_first
 from hannan.tables.layout import Columns, is_option_name, is_unnamed
 from hannan.tables.long import spread
 from hannan.tables.table import Table
-from hannan.tables.words import failure_words, fold, stray_text
+from hannan.tables.words import failure_words, fold, is_number, stray_text
 
 SAMPLE_ROWS = 500
 
@@ -30,6 +30,10 @@ class Grid(Protocol):
     index: Hashable | None
     """The column that the source itself holds to label its rows."""
 
+    @property
+    def place(self) -> Callable[[int], str]:
+        """Where a row came from. The table keeps it, so it must not hold on to the cells."""
+
     def sample(self, column: int) -> list[str]:
         """The first SAMPLE_ROWS cells of a column, as trimmed text."""
 
@@ -37,9 +41,6 @@ class Grid(Protocol):
         self, keys: list[int], readings: NDArray[np.intp], failures: set[str]
     ) -> tuple[list[pl.Series], NDArray[np.float64]]:
         """The `keys` columns as they are, and the `readings` columns as a C-ordered matrix."""
-
-    def place(self, row: int) -> str:
-        """Where a row came from."""
 
 
 def tabulate(
@@ -62,8 +63,10 @@ def tabulate(
     if len(rows) < len(values):
         values, key_cells = values[rows], [cells.gather(rows) for cells in key_cells]
 
+    origin = grid.place
+
     def place(row: int) -> str:
-        return grid.place(int(rows[row]))
+        return origin(int(rows[row]))
 
     table = Table(values, columns, notes=notes, locate=lambda row, column: place(row))
     if layout.label is None:
@@ -131,11 +134,12 @@ def _blanks_as_null(cells: pl.Series) -> pl.Series:
 
 
 def _whole_numbers(labels: pl.Series) -> pl.Series:
-    if labels.dtype != pl.String or not (labels[0] or "").isdigit():
+    """Labels such as "7" and "7.0" as integers; "007" is a code, and stays text."""
+    if labels.dtype != pl.String or not is_number(labels[0] or "0"):
         return labels
-    numbers = labels.cast(pl.Int64, strict=False)
-    padded = labels.str.starts_with("0") & (numbers != 0)
-    return labels if numbers.null_count() > labels.null_count() or padded.any() else numbers
+    if not labels.str.contains(r"^-?(0|[1-9][0-9]{0,17})([.,]00?)?$").all():
+        return labels
+    return labels.str.replace("[.,].*", "").cast(pl.Int64)
 
 
 def _oldest_first(table: Table) -> Table:

@@ -144,7 +144,8 @@ class Columns:
             return False
         if is_option_name(self._header[column]) and fold(self._header[column]).isalpha():
             return self._repeats(label) or self._repeats(column)
-        pairs = list(zip(self._sample(label), self._sample(column), strict=True))
+        rows = zip(self._sample(label), self._sample(column), strict=True)
+        pairs = [pair for pair in rows if any(pair)]
         return self._repeats(label) and self._repeats(column) and len(set(pairs)) == len(pairs)
 
     def _is_option(self, column: int) -> bool:

@@ -9,11 +9,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from hannan.errors import InputError
+from hannan.tables.arrays import new_matrix
 from hannan.tables.dates import may_repeat, order_by_time
 from hannan.tables.table import Table
 from hannan.tables.words import fold
-
-MOST_CELLS = 2_000_000_000
 
 _Codes = NDArray[np.int64]
 
@@ -33,11 +32,6 @@ def spread(
     rounds = _number_rounds(labels, columns, place(0))
     columns = _merge_spellings(options, columns, rounds)
     height, width = int(rounds.max()) + 1, int(columns.max()) + 1
-    if height * width > MOST_CELLS:
-        raise InputError(
-            f"{place(0)}: {height:,} rounds of {width:,} names exceed the limit of "
-            f"{MOST_CELLS:,} cells. Check that the readings of a round share one label."
-        )
     cells = rounds * width + columns
     repeats = np.flatnonzero(_is_repeat(cells))
     if len(repeats):
@@ -46,7 +40,8 @@ def spread(
             f"{place(row)}: {options[row]!r} has a second reading in round {labels[row]}; the "
             f"first is at {place(int(np.argmax(cells == cells[row])))}. Keep one of them."
         )
-    values = np.full((height, width), np.nan)
+    values = new_matrix(height, width, place(0))
+    values.fill(np.nan)
     values.ravel()[cells] = readings
     round_rows = _first_rows(rounds)
 
@@ -82,7 +77,7 @@ def _number_rounds(labels: pl.Series, columns: _Codes, place: str) -> _Codes:
 def _merge_spellings(options: pl.Series, columns: _Codes, rounds: _Codes) -> _Codes:
     """Take "EU" and "eu" for one option, unless some round has a reading for both."""
     spellings = options.gather(_first_rows(columns))
-    folded = pl.Series([unicodedata.normalize("NFC", fold(each)) for each in spellings])
+    folded = pl.Series([unicodedata.normalize("NFKC", fold(each)) for each in spellings])
     if folded.n_unique() == len(folded):
         return columns
     merged = _codes(folded)[columns]

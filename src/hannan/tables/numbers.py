@@ -19,39 +19,24 @@ _GROUPED = rf"^[-+]?[1-9][0-9]{{0,2}}({_GROUP}[0-9]{{2,3}})*{_GROUP}[0-9]{{3}}(\
 _EITHER_WAY = r"^[-+−(]?[1-9][0-9]{0,2}[.,][0-9]{3}[-)]?$"
 
 
-def trim(cells: pl.Series) -> pl.Series:
-    """Cells without their outer spaces."""
-    return cells.str.strip_chars()
-
-
 @dataclass(frozen=True)
 class Cells:
-    """A run of text cells that should hold readings."""
+    """A run of trimmed text cells that should hold readings."""
 
     texts: pl.Series
     origin: Callable[[int], tuple[str, object]]
     """The place and the column name of the cell at a position."""
-    tidy: Callable[[pl.Series], pl.Series] = trim
-    """Removes the wrapping, such as quotes, from the few cells that need it."""
 
     def to_numbers(self, decimal: DecimalMark, failures: set[str]) -> NDArray[np.float64]:
         """The readings, with NaN for a blank and FAILED for a declared failure."""
-        numbers = _with_point(self.texts, decimal).cast(pl.Float64, strict=False)
-        if numbers.has_nulls():
-            unread = (numbers.is_null() & (self.texts.str.len_bytes() > 0)).arg_true()
-            if len(unread):
-                numbers.scatter(unread, self._spelled_out(unread, decimal, failures))
-        return numbers.to_numpy()
-
-    def _spelled_out(self, at: pl.Series, decimal: DecimalMark, failures: set[str]) -> pl.Series:
-        texts = self.tidy(self.texts.gather(at))
-        words = texts.str.to_lowercase()
-        numbers = _with_point(texts, decimal).cast(pl.Float64, strict=False)
-        for meaning, spellings in ((np.nan, BLANKS), (FAILED, failures)):
+        texts = self.texts.fill_null("")
+        pointed = texts if decimal == "." else texts.str.replace_many([",", "."], [".", ","])
+        numbers, words = pointed.cast(pl.Float64, strict=False), texts.str.to_lowercase()
+        for meaning, spellings in ((np.nan, BLANKS), (FAILED, failures - {""})):
             if spellings:
                 numbers = numbers.set(words.is_in(list(spellings)), meaning)
         if numbers.has_nulls():
-            numbers = numbers.fill_null(_accountants_numbers(_with_point(texts, decimal)))
+            numbers = numbers.fill_null(_accountants_numbers(pointed))
         if numbers.has_nulls():
             first = numbers.is_null().arg_true()[0]
             hint = (
@@ -59,8 +44,8 @@ class Cells:
                 "or name the other mark with --decimal."
             )
             text = texts[first]
-            raise stray_text(*self.origin(at[first]), text, hint if is_number(text) else "")
-        return numbers
+            raise stray_text(*self.origin(first), text, hint if is_number(text) else "")
+        return numbers.to_numpy()
 
 
 def find_decimal_mark(runs: Iterable[Cells], doubtful: str = ",") -> DecimalMark:
@@ -72,7 +57,7 @@ def find_decimal_mark(runs: Iterable[Cells], doubtful: str = ",") -> DecimalMark
     refusal = None
     for cells in runs:
         marked = cells.texts.str.contains("[.,]").arg_true()
-        texts = cells.tidy(cells.texts.gather(marked))
+        texts = cells.texts.gather(marked)
         either_way = texts.str.contains(_EITHER_WAY)
         for text in filter(is_number, texts.filter(~either_way)):
             last = text[max(text.rfind("."), text.rfind(","))]
@@ -88,10 +73,6 @@ def find_decimal_mark(runs: Iterable[Cells], doubtful: str = ",") -> DecimalMark
     if refusal:
         raise refusal
     return "."
-
-
-def _with_point(texts: pl.Series, decimal: DecimalMark) -> pl.Series:
-    return texts if decimal == "." else texts.str.replace_many([",", "."], [".", ","])
 
 
 def _accountants_numbers(texts: pl.Series) -> pl.Series:

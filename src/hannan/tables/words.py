@@ -11,7 +11,7 @@ GROUP_MARKS = " '\u2019\u00a0\u202f"
 _NUMBER = re.compile(
     rf"[-+−(]?(inf|infinity|(\d+|\d{{1,3}}([.,{GROUP_MARKS}]\d{{2,3}})*[.,{GROUP_MARKS}]\d{{3}})"
     r"([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?[-)]?",
-    re.IGNORECASE,
+    re.IGNORECASE | re.ASCII,
 )
 
 
