@@ -27,7 +27,9 @@ def find_separator(lines: Sequence[str]) -> str:
     best = max(SEPARATORS, key=agreement)
     if agreement(best):
         return best
-    return " " if agreement(" ") == len(bare) else ","
+    # R's write.table separates by spaces, and its header is a cell short.
+    header, *rows = (line.count(" ") for line in bare)
+    return " " if header and set(rows) in (set(), {header}, {header + 1}) else ","
 
 
 def find_header(lines: Sequence[str], separator: str) -> int:
@@ -42,7 +44,8 @@ def find_header(lines: Sequence[str], separator: str) -> int:
         return is_row_of_readings(first_cells(lines[at], separator))
 
     # Rows may also be wider than their header, by mistake or by R's row names.
-    if at and reaches[at - 1] and holds_readings(at):
+    only_numbers = all(map(is_number, first_cells(lines[at], separator)))
+    if at and reaches[at - 1] and (only_numbers or holds_readings(at)):
         return at - 1
     for at in range(at, len(lines) - 1):  # noqa: B020
         stands_out = widths[at] != usual_width or lines[at].startswith(("# ", "sep="))
