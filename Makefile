@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+.PHONY: test demo bench lint
+
+test: .venv/dev.installed
+	$(BIN)/python -m pytest -n auto
+
+demo: .venv/base.installed
+	$(BIN)/python examples/demo.py
+
+bench: .venv/bench.installed
+	$(BIN)/python -m benchmarks
+
+lint: .venv/dev.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy src
+	$(BIN)/lint-imports
+
+.venv/pyvenv.cfg:
+	$(PYTHON) -m venv .venv
+
+.venv/base.installed: pyproject.toml constraints.txt | .venv/pyvenv.cfg
+	$(INSTALL) -e .
+	@touch $@
+
+.venv/dev.installed .venv/bench.installed: .venv/%.installed: pyproject.toml constraints.txt | .venv/pyvenv.cfg
+	$(INSTALL) -e '.[$*]'
+	@touch $@

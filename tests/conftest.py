@@ -1,0 +1,19 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+# No deadline, as a first example may wait for the compiler.
+settings.register_profile("seeded", derandomize=True, deadline=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data(pytestconfig):
+    """The folder of real data, which the project does not ship."""
+    folder = Path(os.environ.get("HANNAN_DATA") or pytestconfig.rootpath.parent / "shared" / "data")
+    if not folder.is_dir():
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop(f"There is no real data in {folder}. Set HANNAN_DATA to the folder that holds it.")
+    return folder.resolve()
