@@ -28,6 +28,7 @@ FORMS = {
     "old mac": CLEAN.replace("\n", "\r"),
     "gzip": gzip.compress(CLEAN.encode()),
     "titles": "Latency, by host\nExported,2024,\n\n" + CLEAN,
+    "groups": "When,,Hosts\n" + CLEAN,
     "comment": "# by date, host, and region\n" + CLEAN,
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "empty rows": CLEAN.replace("\n", "\n\n,,\n  \n"),
@@ -105,6 +106,14 @@ def test_failures_and_infinities_are_left_to_the_caller(save):
     assert table.labels.to_list() == [1, 2, 3]
 
 
+def test_labels_that_repeat_in_a_wide_file_get_a_note(save):
+    table = read_table(save("round,ms\n1,5\n1,6\n2,7\n2,8\n"))
+    assert table.values.tolist() == [[5], [6], [7], [8]]
+    assert table.notes == (
+        "The labels in column 'round' repeat; each row was read as its own round.",
+    )
+
+
 def test_names_in_a_long_file_are_text(save):
     table = read_table(save("round,host,ms\n1,007,5\n1,7,6\n2,7,8\n2,007,9\n"))
     assert (table.names, table.values.tolist()) == (["007", "7"], [[5, 6], [9, 8]])
@@ -157,6 +166,7 @@ def test_a_sheet_keeps_every_cell_as_text(save):
         ("a,,b\n1.5,2,3\n", "line 2: there is a value in a column with no name"),
         ('a,b\n1,2\n"3,4\n5,6\n', "line 3: a quote .* is never closed"),
         ('d,a\n5" x,1\n6" y,2\n', "line 2: a quote .* is never closed"),
+        ("round,host,ms,note\n1,eu,3,\n1,us,4,ok\n", "'host' holds names.*just three columns"),
         ("a,b,a\n1,2,3\n", "2 columns named 'a'"),
         ("3,1.5\n4,2.5\n", "line 1: .*no header"),
         ("2024-01-01,3,4\n2024-01-02,5,6\n", "no header"),

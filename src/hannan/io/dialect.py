@@ -51,7 +51,7 @@ def find_header(lines: Sequence[str], separator: str) -> int:
         stands_out = widths[at] != usual_width or lines[at].startswith(("# ", "sep="))
         if reaches[at] >= usual_reach and (not stands_out or holds_readings(at + 1)):
             break
-    return at
+    return at + _heads_groups([first_cells(line, separator) for line in lines[at : at + 3]])
 
 
 def first_cells(line: str, separator: str) -> list[str]:
@@ -69,6 +69,13 @@ def is_row_of_readings(cells: Sequence[str]) -> bool:
     if is_number(cells[0]) or _DATE_LIKE.match(cells[0]):
         return 2 * sum(map(is_number, filled)) >= len(filled)
     return all(map(is_number, filled)) and not (len(filled) > 1 and counts_up(filled))
+
+
+def _heads_groups(rows: list[list[str]]) -> bool:
+    """Whether the first of three rows is merged cells above the names, which readings follow."""
+    if len(rows) < 3 or "" not in rows[0][1:-1] or not any(map(is_number, rows[2])):
+        return False
+    return all(cell.lower() not in BLANKS and not is_number(cell) for cell in rows[1])
 
 
 def _usual(counts: list[int]) -> int:

@@ -20,7 +20,7 @@ from hannan.tables.grid import refuse_repeated_names
 MOST_COLUMNS = 5_000_000
 
 _TOP_ROWS = 60
-_BATCH_BYTES = 1 << 22
+_BATCH_BYTES = 1 << 23
 _HEAD_BYTES = 1 << 17
 _CONTENT = re.compile(f'[^{SEPARATORS} "\r\n\x1a]'.encode())
 

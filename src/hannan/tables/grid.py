@@ -74,7 +74,8 @@ def tabulate(
     label_column = "" if is_unnamed(header[layout.label]) else str(header[layout.label])
     labels = _whole_numbers(key_cells[0]).alias(label_column)
     if layout.option is None:
-        return _oldest_first(replace(table, labels=labels, label_column=label_column))
+        notes += _note_repeats(labels.head(SAMPLE_ROWS))
+        return _oldest_first(replace(table, labels=labels, label_column=label_column, notes=notes))
 
     options, option_column = key_cells[1], header[layout.option]
     listed = is_option_name(option_column) or fold(options[0]) in map(fold, known)
@@ -140,6 +141,14 @@ def _whole_numbers(labels: pl.Series) -> pl.Series:
     if not labels.str.contains(r"^-?(0|[1-9][0-9]{0,17})([.,]00?)?$").all():
         return labels
     return labels.str.replace("[.,].*", "").cast(pl.Int64)
+
+
+def _note_repeats(labels: pl.Series) -> tuple[str, ...]:
+    """Labels that mostly repeat suggest a long table that has lost its names."""
+    labels = labels.drop_nulls()
+    if labels.is_empty() or 2 * labels.n_unique() > len(labels):
+        return ()
+    return (f"The labels in column {labels.name!r} repeat; each row was read as its own round.",)
 
 
 def _oldest_first(table: Table) -> Table:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import chain, pairwise
 
-from hannan.errors import InputError, suggest
+from hannan.errors import InputError, listing, suggest
 from hannan.tables.words import BLANKS, fold, is_number
 
 _SUFFIX = r"([ _.-]*\(?(no\.?|nr|number|id|index|utc|gmt|local|#)\)?)?"
@@ -17,6 +17,7 @@ _OPTION = re.compile(rf"(name|option|expert|model|host|server|edge|arm|variable)
 _UNNAMED = re.compile(r"(unnamed: [\d.]+|\.\.\.1|__index_level_0__)?")
 _SHORTEST_COUNT = 5
 _MOST_SEARCHED = 1000
+_WIDEST_LONG = 20
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,8 @@ class Columns:
         skipped = tuple(column for column in range(first) if column != label)
         named = width - self._header.count("") + sum(self._header[c] == "" for c in range(first))
         if named - first > 3:
+            if label is not None and self._repeats(label):
+                self._refuse_crowded_long(label, first)
             return Layout(label, None, skipped)
 
         others = [c for c in range(first, width) if c != label and self._header[c] != ""]
@@ -88,6 +91,16 @@ class Columns:
                 if self._lists_options(column, label) and not self._is_text(values):
                     return Layout(label, column, skipped)
         return Layout(label, None, skipped)
+
+    def _refuse_crowded_long(self, label: int, first: int) -> None:
+        """A long table with further columns leaves in doubt which one holds the values."""
+        for column in range(first, min(len(self._header), _WIDEST_LONG)):
+            if column != label and self._is_text(column) and len(set(self._filled(column))) > 1:
+                raise InputError(
+                    f"Column {self._header[column]!r} holds names, but a long table has just "
+                    f"three columns (round, name, value) and this one has {listing(self._header)}. "
+                    "Remove the others."
+                )
 
     def _named(self, time: Hashable) -> int:
         if time in self._header:

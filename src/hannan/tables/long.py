@@ -33,14 +33,13 @@ def spread(
     columns = _merge_spellings(options, columns, rounds)
     height, width = int(rounds.max()) + 1, int(columns.max()) + 1
     cells = rounds * width + columns
-    repeats = np.flatnonzero(_is_repeat(cells))
-    if len(repeats):
-        row = int(repeats[0])
+    values = new_matrix(height, width, place(0))
+    if np.count_nonzero(_occupied(cells, values.size)) < len(cells):
+        row = int(np.argmax(_is_repeat(cells)))
         raise InputError(
             f"{place(row)}: {options[row]!r} has a second reading in round {labels[row]}; the "
             f"first is at {place(int(np.argmax(cells == cells[row])))}. Keep one of them."
         )
-    values = new_matrix(height, width, place(0))
     values.fill(np.nan)
     values.ravel()[cells] = readings
     round_rows = _first_rows(rounds)
@@ -86,7 +85,11 @@ def _merge_spellings(options: pl.Series, columns: _Codes, rounds: _Codes) -> _Co
 
 def _codes(keys: pl.Series) -> _Codes:
     """Keys numbered from 0 in order of first appearance."""
+    if keys.is_sorted():
+        return keys.rle_id().to_numpy().astype(np.int64)
     distinct = keys.unique(maintain_order=True)
+    if keys.dtype == pl.String:
+        return keys.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.int64)
     return keys.replace_strict(distinct, np.arange(len(distinct)), return_dtype=pl.Int64).to_numpy()
 
 
@@ -98,6 +101,12 @@ def _first_rows(codes: _Codes) -> _Codes:
     rows = np.full(codes.max() + 1, len(codes))
     np.minimum.at(rows, codes, np.arange(len(codes)))
     return rows
+
+
+def _occupied(cells: _Codes, size: int) -> NDArray[np.bool_]:
+    occupied = np.zeros(size, dtype=bool)
+    occupied[cells] = True
+    return occupied
 
 
 def _is_repeat(codes: NDArray[Any]) -> NDArray[np.bool_]:

@@ -35,6 +35,7 @@ def stray_text(place: str, column: object, text: object, hint: str = "") -> Inpu
     shown = str(text) if len(str(text)) <= 40 else f"{str(text)[:40]}..."
     cure = hint or (
         "Write a number, or leave it blank for a missing reading. If it stands for a failure, "
-        f"say so with --failed {shown!r} (failed=[{shown!r}] in Python)."
+        f"say so with --failed {shown!r} (failed=[{shown!r}] in Python). "
+        "Remove any column that holds no readings."
     )
     return InputError(f"{place}, column {column!r}: {shown!r} is not a number. {cure}")
