@@ -18,7 +18,7 @@ from numba.extending import (
     register_model,
 )
 
-from hannan.engine.struct import Scalar, references
+from hannan.engine.struct import Scalar
 
 # No reference counts (so no allocation), no fastmath, IEEE division.
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
@@ -30,7 +30,7 @@ _SCALARS = {float: types.float64, int: types.int64, bool: types.boolean}
 class StructType(types.Type):
     def __init__(self, shape: Any, serial: int) -> None:
         self.cls, *held = shape
-        self.fields = dict(zip(references(self.cls), map(numba_type, held), strict=True))
+        self.fields = dict(zip(self.cls.references, map(numba_type, held), strict=True))
         for name, field in self.cls.layout.items():
             if isinstance(field, Scalar):
                 self.fields[name] = _SCALARS[field.kind]

@@ -1,6 +1,5 @@
 """Objects whose fields Python and compiled code share."""
 
-import functools
 import inspect
 from collections.abc import Hashable
 from typing import Any, ClassVar
@@ -20,11 +19,13 @@ class Struct:
 
     Annotate every field in the class body. A `float`, `int` or `bool` starts at zero, and compiled
     code may assign to it. Any other field holds a C-contiguous array, a struct or a tuple of like
-    structs; only Python may rebind it. A float vector that `floats` did not make is copied. The classes of the structs held are fixed at compile time,
-    so a call through a field costs nothing. Attributes with no annotation are for Python alone.
+    structs; only Python may rebind it. A float vector that `floats` did not make is copied. The
+    classes of the structs held are fixed at compile time, so a call through a field costs nothing.
+    Attributes with no annotation are for Python alone.
     """
 
     layout: ClassVar[dict[str, "Field"]] = {}
+    references: ClassVar[tuple[str, ...]] = ()
     _size: ClassVar[int] = 1
 
     def __init_subclass__(cls) -> None:
@@ -35,6 +36,7 @@ class Struct:
             cls.layout[name] = field
             cls._size += 1 if scalar else _REFERENCE_WORDS
             setattr(cls, name, field)
+        cls.references = tuple(n for n, each in cls.layout.items() if isinstance(each, Reference))
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
         self = super().__new__(cls)
@@ -101,13 +103,8 @@ def shape_of(value: Any) -> Hashable:
     """All that compiled code assumes about a value: equal shapes share their machine code."""
     if isinstance(value, Struct):
         held = value.__dict__
-        return (type(value), *(shape_of(held[name]) for name in references(type(value))))
+        return (type(value), *(shape_of(held[name]) for name in value.references))
     if isinstance(value, tuple):
         (shape,) = {shape_of(each) for each in value}
         return (tuple, shape, len(value))
     return (np.ndarray, value.dtype.char, value.ndim)
-
-
-@functools.cache
-def references(cls: type[Struct]) -> tuple[str, ...]:
-    return tuple(name for name, field in cls.layout.items() if isinstance(field, Reference))

@@ -70,6 +70,17 @@ def least(x: Floats) -> float:
 
 
 @kernel
+def add_and_least(out: Floats, shift: float, x: Floats) -> float:
+    """out = (out + shift) + x; returns its least value."""
+    low = splat(inf)
+    for i in blocks(out):
+        values = (load(out, i) + shift) + load(x, i)
+        store(out, i, values)
+        low = pad(where_less(values, low, values, low), out, i, low)
+    return lane_min(low)
+
+
+@kernel
 def argmin(x: Floats) -> int:
     """The lowest index that holds the least value."""
     low, at, here = splat(inf), splat(0.0), positions(0)

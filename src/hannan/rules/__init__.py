@@ -1,0 +1,56 @@
+"""The rules, as typed objects. `parse` reads the same from text such as "ftpl:epsilon=0.1"."""
+
+from hannan.rules.adahedge import AdaHedge, FlipFlop
+from hannan.rules.adaptive_ftpl import AdaptiveFtpl
+from hannan.rules.auto import Auto
+from hannan.rules.base import Rule
+from hannan.rules.fixed_share import FixedShare
+from hannan.rules.ftpl import Ftpl, LazyFtpl
+from hannan.rules.hedge import Hedge
+from hannan.rules.leader import Leader
+from hannan.rules.majority import Dartboard, WeightedMajority
+from hannan.rules.parsing import parse_rule
+
+RULES: list[type[Rule]] = [
+    Auto,
+    Leader,
+    Ftpl,
+    LazyFtpl,
+    AdaptiveFtpl,
+    Hedge,
+    WeightedMajority,
+    Dartboard,
+    AdaHedge,
+    FlipFlop,
+    FixedShare,
+]
+_ALIASES = {"frequency-count": Leader, "pfc": Ftpl}
+
+
+def parse(rule: str | Rule) -> Rule:
+    """The rule that a text names. A rule object is returned as it is.
+
+    >>> parse("ftpl:epsilon=0.1,redraw=true") == Ftpl(epsilon=0.1, redraw=True)
+    True
+    """
+    if isinstance(rule, Rule):
+        return rule
+    return parse_rule(rule, {**{each.name: each for each in RULES}, **_ALIASES})
+
+
+__all__ = [
+    "RULES",
+    "AdaHedge",
+    "AdaptiveFtpl",
+    "Auto",
+    "Dartboard",
+    "FixedShare",
+    "FlipFlop",
+    "Ftpl",
+    "Hedge",
+    "LazyFtpl",
+    "Leader",
+    "Rule",
+    "WeightedMajority",
+    "parse",
+]

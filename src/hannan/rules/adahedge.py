@@ -1,0 +1,127 @@
+"""Exponential weights that set their own rate from how far they have trailed the mix loss."""
+
+from dataclasses import dataclass
+from math import inf
+from typing import Any
+
+from hannan.engine.arrays import Floats
+from hannan.engine.struct import Struct
+from hannan.rules.base import Player, Rule, Setting
+from hannan.spaces.base import Space
+from hannan.spaces.parts import Action, Gibbs, Round, Turn
+
+_PHI, _ALPHA = 2.37, 1.243
+_ROUNDING = 1e-12
+
+
+@dataclass(frozen=True)
+class AdaHedge(Rule):
+    """Exponential weights with nothing to set; safe on costs of any size.
+
+    The rate is ln(N)/Δ, where Δ sums the gaps between each round's expected cost and its mix loss.
+    Regret is at most 2Δ on every run (de Rooij, van Erven, Grünwald and Koolen 2014).
+    """
+
+    name = "adahedge"
+
+    def fits(self, space: Space[Any]) -> bool:
+        return space.offers("gibbs")
+
+    def player(self, setting: Setting) -> Player:
+        return GapPlayer(GapTuner(setting.space.gibbs()), setting)
+
+
+@dataclass(frozen=True)
+class FlipFlop(AdaHedge):
+    """Alternates leader and adahedge; for costs that are probably steady but may not be.
+
+    Regret is within a constant factor of the better of the two, and at most Δ_L + 3.73·Δ_H, the
+    gap sums of its two modes (de Rooij, van Erven, Grünwald and Koolen 2014).
+    """
+
+    name = "flipflop"
+
+    def player(self, setting: Setting) -> Player:
+        return GapPlayer(FlipFlopTuner(setting.space.gibbs()), setting)
+
+
+class GapTuner(Struct):
+    """AdaHedge on any exponential weights."""
+
+    gibbs: Gibbs
+    gaps: float
+    dust: float
+    """Gaps so small that they may be rounding. They count in the bound, but move no rate."""
+
+    def __init__(self, gibbs: Gibbs) -> None:
+        self.gibbs = gibbs
+
+    def rate(self) -> float:
+        return self.hedging_rate()
+
+    def hedging_rate(self) -> float:
+        return self.gibbs.log_count / self.gaps if self.gaps else inf
+
+    def learn(self, costs: Floats, expected: float, scale: float) -> None:
+        """`expected` is the mean cost with nothing closed, and `scale` the largest magnitude."""
+        gap = max(0.0, expected - self.gibbs.mix(costs))
+        if gap < _ROUNDING * scale:
+            self.dust += gap
+        else:
+            self.count(gap)
+
+    def count(self, gap: float) -> None:
+        self.gaps += gap
+
+    def bound(self) -> float:
+        return 2 * self.gaps + self.dust
+
+
+class FlipFlopTuner(GapTuner):
+    leader_gaps: float
+    hedging: bool
+
+    def rate(self) -> float:
+        return self.hedging_rate() if self.hedging else inf
+
+    def count(self, gap: float) -> None:
+        if self.hedging:
+            self.gaps += gap
+            self.hedging = self.gaps <= _ALPHA * self.leader_gaps
+        else:
+            self.leader_gaps += gap
+            self.hedging = self.leader_gaps > _PHI / _ALPHA * self.gaps
+
+    def bound(self) -> float:
+        return self.leader_gaps + 3.73 * self.gaps + self.dust
+
+
+class GapPlayer(Player):
+    tuner: GapTuner
+    key: int
+
+    def __init__(self, tuner: GapTuner, setting: Setting) -> None:
+        self.tuner, self.key = tuner, setting.key("draws")
+
+    def decide(self, turn: Turn, action: Action) -> None:
+        self.tuner.gibbs.weigh(self.tuner.rate(), turn)
+        self.tuner.gibbs.draw(self.key, turn.number, action)
+
+    def update(self, turn: Turn, round: Round, action: Action) -> float:
+        gibbs = self.tuner.gibbs
+        expected = unrestricted = gibbs.mean_cost(round.costs)
+        if turn.any_closed:
+            gibbs.weigh_by(gibbs.totals)
+            unrestricted = gibbs.mean_cost(round.costs)
+        self.tuner.learn(round.costs, unrestricted, max(abs(round.low), abs(round.high)))
+        return expected
+
+    def bound(self, best: Action) -> float:
+        return self.tuner.bound()
+
+    def probabilities(self, turn: Turn, out: Floats) -> bool:
+        self.tuner.gibbs.mean_action(out)
+        return True
+
+    def tuning(self) -> dict[str, float]:
+        return {"eta": self.tuner.rate()}

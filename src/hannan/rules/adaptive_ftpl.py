@@ -1,0 +1,90 @@
+"""Follow the Perturbed Leader with noise that grows only as far as the costs demand."""
+
+from dataclasses import dataclass
+from math import isnan, nan, sqrt
+
+from hannan.engine.arrays import Floats, floats
+from hannan.engine.elementary import hypot
+from hannan.engine.random import derive, uniforms
+from hannan.engine.vectors import add, add_scaled, copy
+from hannan.rules.base import Player, Rule, Setting
+from hannan.spaces.parts import Action, Oracle, Round, Turn
+
+
+@dataclass(frozen=True)
+class AdaptiveFtpl(Rule):
+    """Perturbed leader with nothing to set; adds little noise where the leader does well.
+
+    The noise is uniform up to Δ/D, where Δ sums what seeing each round in advance would have
+    saved. Regret is at most 2√(Σ R_t(D·A_t + R_t)).
+
+    Parameters
+    ----------
+    redraw
+        With false, one draw of noise serves all rounds, so decisions change less.
+    """
+
+    name = "adaptive-ftpl"
+    redraw: bool = True
+
+    @property
+    def oblivious(self) -> bool:
+        return not self.redraw
+
+    def player(self, setting: Setting) -> Player:
+        return AdaptivePlayer(setting, self.redraw, setting.space.diameter)
+
+
+class AdaptivePlayer(Player):
+    totals: Floats
+    weights: Floats
+    oracle: Oracle
+    probe: Action
+    prophet: Action
+    key: int
+    redraw: bool
+    divisor: float
+    diameter: float
+    gaps: float
+    root: float
+    """The root of Σ R_t(D·A_t + R_t)."""
+
+    def __init__(self, setting: Setting, redraw: bool, divisor: float) -> None:
+        space, size = setting.space, setting.space.dimension
+        self.totals, self.weights = floats(size), floats(size)
+        self.oracle, self.probe, self.prophet = space.oracle(), space.action(), space.action()
+        self.key, self.redraw, self.diameter = setting.key("noise"), redraw, space.diameter
+        self.divisor = size if isnan(divisor) else divisor
+
+    def perturb(self, number: int) -> None:
+        if self.gaps:
+            uniforms(self.weights, derive(self.key, number))
+            add_scaled(self.weights, self.totals, self.gaps / self.divisor, self.weights)
+        else:
+            copy(self.weights, self.totals)
+
+    def decide(self, turn: Turn, action: Action) -> None:
+        if not self.redraw:
+            self.perturb(0)
+            self.oracle.best(turn.restrict(self.weights), action)
+        # The gap is always measured with fresh noise.
+        self.perturb(turn.number + 1)
+        self.oracle.best(turn.restrict(self.weights), self.probe)
+        if self.redraw:
+            action.take(self.probe)
+
+    def update(self, turn: Turn, round: Round, action: Action) -> float:
+        add(self.weights, round.costs)
+        self.oracle.best(turn.restrict(self.weights), self.prophet)
+        if not self.prophet.equals(self.probe):
+            self.gaps += max(0.0, self.probe.cost(self.weights) - self.prophet.cost(self.weights))
+        round.add_to(self.totals)
+        term = sqrt(round.spread) * sqrt(self.diameter * round.size + round.spread)
+        self.root = hypot(self.root, term)
+        return round.charge(action)
+
+    def bound(self, best: Action) -> float:
+        return nan if isnan(self.diameter) else 2 * self.root
+
+    def tuning(self) -> dict[str, float]:
+        return {"noise": self.gaps / self.divisor}

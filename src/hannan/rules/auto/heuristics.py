@@ -1,0 +1,67 @@
+"""The advisers that do well on real data and promise nothing."""
+
+from math import sqrt
+
+from hannan.engine.arrays import Floats
+from hannan.engine.elementary import hypot
+from hannan.engine.struct import Struct
+from hannan.engine.vectors import copy
+from hannan.rules.leader import Follower
+from hannan.spaces.base import Space
+from hannan.spaces.parts import Round, Turn
+
+_DISCOUNTS = (1.0, 0.9, 0.0)
+
+# A shock is a run of excesses of over one deviation. Clipping keeps lone spikes from making one.
+_SHOCK_CLIP, _SHOCK_ALARM = 4.0, 10.0
+
+
+class ChangeDetector(Struct):
+    """Two CUSUM tests on how much more the leader pays than the recent leader."""
+
+    drift: float
+    shock: float
+    root: float
+    """The root of the sum of squared excesses."""
+    count: int
+
+    def alarmed_by(self, excess: float) -> bool:
+        if excess == 0.0:
+            return False
+        self.count += 1
+        self.root = hypot(self.root, excess)
+        self.drift = max(0.0, self.drift + excess)
+        deviations = excess / self.root * sqrt(self.count)
+        self.shock = max(0.0, self.shock + min(deviations, _SHOCK_CLIP) - 1.0)
+        if self.drift <= 3 * self.root and self.shock <= _SHOCK_ALARM:
+            return False
+        self.drift = self.shock = 0.0
+        return True
+
+
+class Heuristics(Struct):
+    """The leader, the recent leader and the last round's best; if sticky, the leader alone."""
+
+    followers: tuple[Follower, ...]
+    detector: ChangeDetector
+    restarts: int
+
+    def __init__(self, space: Space[object], sticky: bool) -> None:
+        discounts = _DISCOUNTS[:1] if sticky else _DISCOUNTS
+        self.followers = tuple(Follower(space, discount) for discount in discounts)
+        self.detector = ChangeDetector()
+
+    def advise(self, turn: Turn) -> None:
+        for follower in self.followers:
+            follower.advise(turn)
+
+    def learn(self, round: Round, losses: Floats) -> None:
+        """Write each follower's loss, and update it."""
+        followers = self.followers
+        for i, follower in enumerate(followers):
+            losses[i] = round.charge(follower.advice)
+            follower.learn(round.costs)
+        recent = min(1, len(followers) - 1)
+        if self.detector.alarmed_by(losses[0] - losses[recent]):
+            copy(followers[0].totals, followers[recent].totals)
+            self.restarts += 1

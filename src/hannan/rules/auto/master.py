@@ -1,0 +1,92 @@
+"""Chooses among advisers."""
+
+from math import inf
+
+from hannan.engine.arrays import Floats, floats
+from hannan.engine.lanes import blocks, lane_sum, load, pad, splat, store, where_less
+from hannan.engine.random import draw, uniform
+from hannan.engine.struct import Struct
+from hannan.engine.vectors import argmin, copy, dot, fill
+from hannan.rules.adahedge import FlipFlopTuner
+from hannan.rules.base import Setting
+from hannan.spaces.experts import Softmax
+from hannan.spaces.parts import Turn
+
+
+class Master(Struct):
+    """`flipflop` over advisers, with ties for the lead going to the first."""
+
+    softmax: Softmax
+    tuner: FlipFlopTuner
+    shares: Floats
+    losses: Floats
+    """Where the caller puts the advisers' losses before `learn`."""
+    all_open: Turn
+
+    def __init__(self, advisers: int) -> None:
+        self.softmax, self.all_open = Softmax(advisers), Turn(advisers)
+        self.tuner = FlipFlopTuner(self.softmax)
+        self.shares, self.losses = floats(advisers), floats(advisers)
+
+    def weigh(self) -> None:
+        self.softmax.rate = self.tuner.rate()
+        if self.softmax.rate == inf:
+            fill(self.shares, 0.0)
+            self.shares[argmin(self.softmax.totals)] = 1.0
+        else:
+            self.softmax.weigh(self.softmax.rate, self.all_open)
+            self.softmax.mean_action(self.shares)
+
+    def learn(self) -> float:
+        """Returns the expected loss."""
+        losses, low, scale = self.losses, inf, 0.0
+        for loss in losses:
+            low, scale = min(low, loss), max(scale, abs(loss))
+        # Counted from the least, equal advice has no gap at all.
+        for i in blocks(losses):
+            store(losses, i, load(losses, i) - low)
+        excess = dot(self.shares, losses)
+        self.tuner.learn(losses, excess, scale)
+        return low + excess
+
+
+class Picker(Struct):
+    """Draws from probabilities: afresh, or if sticky so that the draw changes as seldom as can be."""
+
+    sticky: bool
+    key: int
+    index: int
+    held: int
+    held_chances: Floats
+    rises: Floats
+
+    def __init__(self, count: int, setting: Setting, sticky: bool) -> None:
+        self.sticky, self.key = sticky, setting.key("draws")
+        self.held_chances, self.rises = floats(count), floats(count)
+
+    def pick(self, chances: Floats, number: int) -> int:
+        weights, total = chances, 1.0
+        if self.sticky and number:
+            total = self.find_rises(chances)
+            coin = uniform(self.key, 2 * number + 1) * self.held_chances[self.held]
+            if coin < chances[self.held] or total == 0.0:
+                self.index = self.held
+                return self.index
+            weights = self.rises
+        self.index = draw(weights, total, uniform(self.key, 2 * number))
+        return self.index
+
+    def find_rises(self, chances: Floats) -> float:
+        total = splat(0.0)
+        for i in blocks(chances):
+            rise = pad(load(chances, i) - load(self.held_chances, i), chances, i, 0.0)
+            rise = where_less(0.0, rise, rise, 0.0)
+            store(self.rises, i, rise)
+            total = total + rise
+        return lane_sum(total)
+
+    def commit(self, chances: Floats) -> None:
+        """The last pick was played."""
+        if self.sticky:
+            self.held = self.index
+            copy(self.held_chances, chances)

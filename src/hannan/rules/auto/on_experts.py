@@ -1,0 +1,99 @@
+"""`auto` on a list of options, where the safe adviser is `adahedge`."""
+
+from math import inf
+from typing import Any
+
+from hannan.engine.arrays import Floats, floats
+from hannan.engine.lanes import blocks, load, store, where_less
+from hannan.engine.vectors import add_scaled, affine, copy, least
+from hannan.rules.adahedge import GapTuner
+from hannan.rules.auto.heuristics import Heuristics
+from hannan.rules.auto.master import Master, Picker
+from hannan.rules.base import Player, Setting
+from hannan.spaces.experts import Softmax
+from hannan.spaces.parts import Action, Round, Turn
+
+
+class AutoOnExperts(Player):
+    heuristics: Heuristics
+    softmax: Softmax
+    safe: GapTuner
+    master: Master
+    picker: Picker
+    chances: Floats
+    closures: Turn
+    """What the user closed, and what was blank in the latest round."""
+    any_blank: bool
+    blanks: Floats
+    charges: Floats
+    forgone: Floats
+    """What each option would have saved the safe adviser in the rounds when it was closed."""
+
+    def __init__(self, setting: Setting, sticky: bool) -> None:
+        count = setting.space.dimension
+        self.heuristics, self.softmax = Heuristics(setting.space, sticky), Softmax(count)
+        self.safe, self.master = GapTuner(self.softmax), Master(len(self.heuristics.followers) + 1)
+        self.picker, self.closures = Picker(count, setting, sticky), Turn(count)
+        self.chances, self.blanks = floats(count), floats(count)
+        self.charges, self.forgone = floats(count), floats(count)
+
+    def decide(self, turn: Turn, action: Any) -> None:
+        self.close(turn)
+        self.heuristics.advise(self.closures)
+        self.softmax.weigh(self.safe.rate(), self.closures)
+        self.master.weigh()
+        followers, shares = self.heuristics.followers, self.master.shares
+        # With nothing known, all advise what the safe adviser does.
+        safe_share = shares[len(followers)] if turn.number else 1.0
+        affine(self.chances, safe_share / self.softmax.weight_sum, self.softmax.weights, 0.0)
+        if turn.number:
+            for i, follower in enumerate(followers):
+                follower.advice.add_to(self.chances, shares[i])
+        action.index = self.picker.pick(self.chances, turn.number)
+
+    def close(self, turn: Turn) -> None:
+        closures = self.closures
+        if not (turn.any_closed or self.any_blank):
+            closures.reopen()
+            return
+        closures.any_closed = True
+        add_scaled(closures.barred, turn.barred, 1.0, self.blanks)
+        if least(closures.barred) == inf:
+            copy(closures.barred, turn.barred)
+
+    def update(self, turn: Turn, round: Round, action: Action) -> float:
+        self.picker.commit(self.chances)
+        losses, safe = self.master.losses, len(self.heuristics.followers)
+        losses[safe] = min(max(self.softmax.mean_cost(round.costs), round.low), round.high)
+        self.heuristics.learn(round, losses)
+        if not turn.number:
+            affine(losses, 0.0, losses, losses[safe])
+        costs = self.charge_closed(round, losses[safe]) if self.closures.any_closed else round.costs
+        self.safe.learn(costs, losses[safe], max(abs(round.low), abs(round.high)))
+        if self.any_blank or round.any_blank:
+            self.any_blank = round.any_blank
+            copy(self.blanks, round.blanks)
+        return self.master.learn()
+
+    def charge_closed(self, round: Round, paid: float) -> Floats:
+        """Charge closed options what the mixture paid, which makes that its mean over all."""
+        for i in blocks(self.charges):
+            cost = load(round.costs, i)
+            charge = where_less(0.0, load(self.closures.barred, i), paid, cost)
+            store(self.charges, i, charge)
+            store(self.forgone, i, load(self.forgone, i) + (charge - cost))
+        self.softmax.weigh_by(self.softmax.totals)
+        return self.charges
+
+    def bound(self, best: Action) -> float:
+        return self.master.tuner.bound() + self.safe.bound() + max(0.0, best.cost(self.forgone))
+
+    def covers_closures(self) -> bool:
+        return True
+
+    def probabilities(self, turn: Turn, out: Floats) -> bool:
+        copy(out, self.chances)
+        return True
+
+    def tuning(self) -> dict[str, float]:
+        return {"eta": self.master.tuner.rate(), "restarts": self.heuristics.restarts}

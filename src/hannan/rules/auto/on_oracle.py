@@ -1,0 +1,52 @@
+"""`auto` on any space with an oracle, where the safe adviser is `adaptive-ftpl`."""
+
+from math import isnan, nan
+
+from hannan.engine.arrays import Floats, floats
+from hannan.rules.adaptive_ftpl import AdaptivePlayer
+from hannan.rules.auto.heuristics import Heuristics
+from hannan.rules.auto.master import Master, Picker
+from hannan.rules.base import Player, Setting
+from hannan.spaces.parts import Action, Round, Turn
+
+
+class AutoOnOracle(Player):
+    heuristics: Heuristics
+    safe: AdaptivePlayer
+    safe_advice: Action
+    master: Master
+    picker: Picker
+    least_norm: float
+    ones: Floats
+
+    def __init__(self, setting: Setting, sticky: bool) -> None:
+        space = setting.space
+        self.heuristics, self.safe_advice = Heuristics(space, sticky), space.action()
+        self.safe = AdaptivePlayer(setting, not sticky, space.least_norm / 2 or space.diameter)
+        advisers = len(self.heuristics.followers) + 1
+        self.master, self.picker = Master(advisers), Picker(advisers, setting, sticky)
+        self.least_norm, self.ones = space.least_norm, floats(space.dimension, 1.0)
+
+    def decide(self, turn: Turn, action: Action) -> None:
+        self.heuristics.advise(turn)
+        self.safe.decide(turn, self.safe_advice)
+        self.master.weigh()
+        followers, adviser = self.heuristics.followers, self.picker.pick(self.master.shares, turn.number)
+        action.take(followers[adviser].advice if adviser < len(followers) else self.safe_advice)
+
+    def update(self, turn: Turn, round: Round, action: Action) -> float:
+        self.picker.commit(self.master.shares)
+        losses = self.master.losses
+        self.heuristics.learn(round, losses)
+        losses[len(losses) - 1] = self.safe.update(turn, round, self.safe_advice)
+        return self.master.learn()
+
+    def bound(self, best: Action) -> float:
+        if self.least_norm:
+            factor = 1 + best.cost(self.ones) / self.least_norm
+        else:
+            factor = nan if isnan(self.safe.diameter) else 2.0
+        return self.master.tuner.bound() + factor * self.safe.gaps
+
+    def tuning(self) -> dict[str, float]:
+        return {"eta": self.master.tuner.rate(), "restarts": self.heuristics.restarts}

@@ -1,0 +1,121 @@
+"""What every rule is made of: a frozen description for users, and a compiled player."""
+
+import dataclasses
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+from hannan.engine.arrays import Floats
+from hannan.engine.random import stream
+from hannan.engine.struct import Struct
+from hannan.errors import InputError
+from hannan.spaces.base import Space
+from hannan.spaces.parts import Action, Round, Turn
+
+
+class Player(Struct):
+    """A rule's state and its two moves."""
+
+    def decide(self, turn: Turn, action: Action) -> None:
+        """Put the coming round's decision in `action`. Deciding again gives the same answer."""
+        raise NotImplementedError
+
+    def update(self, turn: Turn, round: Round, action: Action) -> float:
+        """Learn from the round. Returns its cost, averaged over the coins as far as possible."""
+        raise NotImplementedError
+
+    def bound(self, best: Action) -> float:
+        """The bound on expected regret against `best`, or NaN where no theorem applies."""
+        return math.nan
+
+    def probabilities(self, turn: Turn, out: Floats) -> bool:
+        """Write the mean of the standing decision's vector, if it is known."""
+        return False
+
+    def covers_closures(self) -> bool:
+        """Whether the bound survives rounds in which something was unavailable."""
+        return False
+
+    def tuning(self) -> dict[str, float]:
+        """The rates and ranges in use, for the result to state."""
+        return {}
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a rule is told before the first round."""
+
+    space: Space[Any]
+    seed: int
+    horizon: int | None = None
+    cost_range: tuple[float, float] | None = None
+    """In terms of costs, so rewards are already negated."""
+    maximize: bool = False
+    integrate: bool = True
+    """Whether to average over the coins even where that is much slower than deciding."""
+
+    def key(self, purpose: str) -> int:
+        return stream(self.seed, purpose)
+
+
+@dataclass(frozen=True)
+class Rule(ABC):
+    """A rule and its parameters. The docstring's first line says when to use it."""
+
+    name: ClassVar[str]
+    slow_to_integrate: ClassVar[bool] = False
+
+    @abstractmethod
+    def player(self, setting: Setting) -> Player: ...
+
+    def fits(self, space: Space[Any]) -> bool:
+        return True
+
+    @property
+    def oblivious(self) -> bool:
+        """Whether the bound needs costs that do not react to the decisions."""
+        return False
+
+    def __str__(self) -> str:
+        changed = (
+            f"{field.name}={str(value).lower()}"
+            for field in dataclasses.fields(self)
+            if (value := getattr(self, field.name)) != field.default
+        )
+        return f"{self.name}:{','.join(changed)}".removesuffix(":")
+
+    def require(
+        self, name: str, low: float = 1e-300, high: float = 1e300, whole: bool = False
+    ) -> None:
+        """Refuse a parameter that is given and lies outside `low` to `high`."""
+        if (value := getattr(self, name)) is not None:
+            check_number(f"{name} of {self.name}", value, low, high, whole)
+
+
+def check_number(name: str, value: Any, low: float, high: float, whole: bool = False) -> None:
+    right_type = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+    if not (right_type and low <= value <= high):
+        start = "above 0" if 0 < low < 1e-100 else f"of at least {low:g}"
+        end = f" and at most {high:g}" if high < 1e15 else ""
+        kind = "a whole number" if whole else "a number"
+        raise InputError(f"The {name} must be {kind} {start}{end}, not {value!r}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class HorizonRule(Rule):
+    """A rule that is tuned for a number of rounds."""
+
+    horizon: int | None = None
+    """Takes the place of the learner's or the replay's own."""
+
+    def __post_init__(self) -> None:
+        self.require("horizon", 1, MOST_ROUNDS, whole=True)
+
+    def rounds(self, setting: Setting) -> int:
+        """The horizon, or 0 if there is none."""
+        return self.horizon or setting.horizon or 0
+
+
+MOST_ROUNDS = 10**18

@@ -1,0 +1,134 @@
+"""Exponential weights that keep every option alive, to follow a best option that changes."""
+
+from dataclasses import dataclass
+from math import log, sqrt
+from typing import Any
+
+from hannan.engine.random import negative_log
+from hannan.engine.vectors import affine, least
+from hannan.rules.base import MOST_ROUNDS, HorizonRule, Player, Setting
+from hannan.rules.hedge import Sampler
+from hannan.rules.tuning import Epochs
+from hannan.spaces.base import Space
+from hannan.spaces.experts import Experts
+from hannan.spaces.parts import Action, Round, Turn
+from hannan.engine.kernels import kernel
+
+
+@dataclass(frozen=True)
+class FixedShare(HorizonRule):
+    """Follows a best option that changes a few times; for regimes that last.
+
+    After each round a share `alpha` of the weight is spread evenly. Against any sequence with at
+    most `m` changes, regret is at most K/eta + eta·R²T/8, where
+    K = (m+1)·ln(n) − m·ln(alpha) − (T−1−m)·ln(1−alpha) (Herbster and Warmuth 1998).
+
+    Parameters
+    ----------
+    m
+        The number of changes to tune for.
+    eta, alpha
+        The rate and the share. By default they minimise the bound, or fall if there is no horizon.
+    """
+
+    name = "fixed-share"
+    m: int = 1
+    eta: float | None = None
+    alpha: float | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require("m", 0, MOST_ROUNDS, whole=True)
+        self.require("eta")
+        self.require("alpha", 0, 1)
+
+    def fits(self, space: Space[Any]) -> bool:
+        return isinstance(space, Experts)
+
+    def player(self, setting: Setting) -> Player:
+        return Epochs(SharePlayer(setting, self), setting, steady=self.eta is not None)
+
+
+@kernel
+def share(softmax: Any, alpha: float, rate: float) -> None:
+    """Spread a share `alpha` evenly, and reset the totals to those that give the new weights."""
+    if alpha == 0.0:
+        return
+    softmax.rate = rate
+    softmax.weigh_by(softmax.totals)
+    totals = softmax.totals
+    affine(totals, (1 - alpha) / softmax.weight_sum, softmax.weights, alpha / len(totals) + 1e-300)
+    negative_log(totals)
+    affine(totals, 1 / rate, totals, 0.0)
+    softmax.least_total = least(totals)
+
+
+class SharePlayer(Sampler):
+    changes: int
+    horizon: int
+    given_eta: float
+    alpha: float
+    alpha_falls: bool
+    spread: float
+    rounds: int
+    eta: float
+    last_eta: float
+    eta_sum: float
+
+    def __init__(self, setting: Setting, rule: FixedShare) -> None:
+        super().__init__(setting)
+        self.horizon, self.given_eta = rule.rounds(setting), rule.eta or 0.0
+        self.changes = 0 if rule.alpha == 0 else rule.m
+        self.alpha_falls = rule.alpha is None and not self.horizon
+        if rule.alpha is not None:
+            self.alpha = rule.alpha
+        elif self.horizon > 1:
+            self.alpha = min(1.0, rule.m / (self.horizon - 1))
+
+    def restart(self, spread: float, size: float) -> None:
+        self.gibbs.clear()
+        self.spread, self.rounds, self.eta_sum = spread, 0, 0.0
+        self.tune()
+
+    def tune(self) -> None:
+        if self.given_eta:
+            self.eta = self.given_eta
+        elif self.horizon:
+            self.eta = sqrt(8 * self.surprise(self.horizon) / self.horizon) / self.spread
+        else:
+            t = self.rounds + 1
+            self.eta = 2 * sqrt(self.falling_surprise(t) / t) / self.spread
+
+    def falling_surprise(self, rounds: int) -> float:
+        return (self.changes + 1) * (self.gibbs.log_count + log(rounds))
+
+    def surprise(self, rounds: int) -> float:
+        """K, minus the logarithm of the prior weight of a sequence with the most changes."""
+        if self.alpha_falls:
+            return self.falling_surprise(rounds)
+        changes, log_count = min(self.changes, rounds - 1), self.gibbs.log_count
+        change = log_count - log(self.alpha) if self.alpha else 0.0
+        stay = -log(1 - self.alpha) if self.alpha < 1 else log_count
+        return log_count + changes * change + (rounds - 1 - changes) * stay
+
+    def rate(self) -> float:
+        return self.eta
+
+    def update(self, turn: Turn, round: Round, action: Action) -> float:
+        expected = self.gibbs.mean_cost(round.costs)
+        self.gibbs.add(round.costs)
+        self.last_eta = self.eta
+        self.eta_sum += self.eta
+        self.rounds += 1
+        if not self.horizon:
+            self.tune()
+        if self.alpha_falls:
+            self.alpha = 1 / (self.rounds + 1)
+        share(self.gibbs, self.alpha, self.eta)
+        return expected
+
+    def bound_within(self, spread: float, size: float) -> float:
+        return self.surprise(self.rounds) / self.last_eta + self.eta_sum * spread * spread / 8
+
+    def tuning(self) -> dict[str, float]:
+        return {"eta": self.eta, "alpha": self.alpha}

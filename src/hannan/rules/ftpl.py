@@ -1,0 +1,207 @@
+"""Follow the Perturbed Leader, and its lazy form."""
+
+from dataclasses import dataclass
+from math import isnan, sqrt
+from typing import Any, Literal
+
+from hannan.engine.arrays import Floats, floats
+from hannan.engine.lanes import blocks, floor, lane_max, load, magnitude, pad, splat, store
+from hannan.engine.random import derive
+from hannan.engine.vectors import dot, fill
+from hannan.errors import InputError
+from hannan.rules import noise
+from hannan.rules.base import HorizonRule, Player, Setting
+from hannan.rules.tuning import Epochs, Tuned
+from hannan.spaces.base import Space
+from hannan.spaces.experts import Experts
+from hannan.spaces.parts import Action, Oracle, Round, Turn
+
+_ANY_SPACE = {"uniform": noise.Uniform, "exponential": noise.Exponential}
+_EXPERTS = {
+    "geometric": noise.GeometricBonus,
+    "exponential": noise.ExponentialBonus,
+    "gumbel": noise.Gumbel,
+    "uniform": noise.Uniform,
+}
+
+
+@dataclass(frozen=True)
+class Ftpl(HorizonRule):
+    """Hannan's rule: the leader after random bonuses. One oracle call a round, on any space.
+
+    On `Experts`, regret is at most R(εT + H_n/ε), or 2R√(T·H_n) by default. With uniform noise on
+    any space it is at most εRAT + D/ε, or 2√(DRAT) (Kalai and Vempala 2005). With no horizon the
+    noise grows as √t, which with uniform noise is Hannan's rule of 1957.
+
+    Parameters
+    ----------
+    epsilon
+        Noise is of size 1/epsilon: in units of the range for geometric and exponential noise on
+        `Experts`, and otherwise in units of cost.
+    noise
+        By default geometric on `Experts` and uniform elsewhere. Gumbel noise equals `hedge`.
+    redraw
+        Draw new noise each round, so that the bound holds against costs that react to decisions.
+    """
+
+    name = "ftpl"
+    slow_to_integrate = True
+    epsilon: float | None = None
+    noise: Literal["geometric", "exponential", "gumbel", "uniform"] | None = None
+    redraw: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require("epsilon")
+        if self.noise is not None and self.noise not in _EXPERTS:
+            raise InputError(f"The noise must be one of {', '.join(_EXPERTS)}, not {self.noise!r}.")
+
+    @property
+    def oblivious(self) -> bool:
+        return not self.redraw
+
+    def player(self, setting: Setting) -> Player:
+        kinds = _EXPERTS if isinstance(setting.space, Experts) else _ANY_SPACE
+        kind = kinds.get(self.noise or next(iter(kinds)))
+        if kind is None:
+            raise InputError(f"{self.noise} noise needs Experts. Use {' or '.join(kinds)} noise.")
+        if kind is noise.GeometricBonus:
+            self.require("epsilon", high=1)
+        player = FtplPlayer(setting, kind(setting.space, self.epsilon, self.rounds(setting)))
+        player.redraw, player.integrate = self.redraw, setting.integrate
+        given = self.epsilon is not None
+        if issubclass(kind, noise.ExponentialBonus):
+            return Epochs(player, setting, guess=float(given))
+        _check_diameter(self, setting.space)
+        return Epochs(player, setting, steady=given, watches_size=kind is not noise.Gumbel)
+
+
+@dataclass(frozen=True)
+class LazyFtpl(HorizonRule):
+    """Perturbed leader that seldom changes; for when a switch or an oracle call is dear.
+
+    Rounds the totals up to a randomly shifted grid of width 1/epsilon and acts only when they move.
+    It has the bound of `ftpl` with uniform noise, and at most εAT expected switches (Kalai and
+    Vempala 2005). With no horizon, regret is at most 3.42√(DRAT).
+    """
+
+    name = "lazy-ftpl"
+    epsilon: float | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require("epsilon")
+
+    @property
+    def oblivious(self) -> bool:
+        return True
+
+    def player(self, setting: Setting) -> Player:
+        _check_diameter(self, setting.space)
+        player = LazyPlayer(setting, self.epsilon, self.rounds(setting))
+        return Epochs(player, setting, steady=self.epsilon is not None, watches_size=True)
+
+
+def _check_diameter(rule: Ftpl | LazyFtpl, space: Space[Any]) -> None:
+    if rule.epsilon is None and isnan(space.diameter):
+        raise InputError(f"{rule.name} needs an epsilon, or a space that declares its diameter.")
+
+
+class Perturber(Tuned):
+    noise: noise.Uniform
+    totals: Floats
+    weights: Floats
+    oracle: Oracle
+    key: int
+    drawn: int
+    """The number of the noise in hand, from 1."""
+
+    def __init__(self, setting: Setting, kind: Any) -> None:
+        space = setting.space
+        self.noise, self.oracle, self.key = kind, space.oracle(), setting.key("noise")
+        self.totals, self.weights = floats(space.dimension), floats(space.dimension)
+
+    def use_noise(self, number: int) -> None:
+        if self.drawn != number:
+            self.drawn = number
+            self.noise.sample(derive(self.key, number))
+
+    def tuning(self) -> dict[str, float]:
+        return {"epsilon": self.noise.schedule.rate}
+
+
+class FtplPlayer(Perturber):
+    redraw: bool
+    integrate: bool
+
+    def restart(self, spread: float, size: float) -> None:
+        fill(self.totals, 0.0)
+        self.noise.restart(spread, size)
+
+    def decide(self, turn: Turn, action: Action) -> None:
+        self.use_noise(turn.number + 1 if self.redraw else 1)
+        self.noise.perturb(self.weights, self.totals)
+        self.oracle.best(turn.restrict(self.weights), action)
+
+    def update(self, turn: Turn, round: Round, action: Action) -> float:
+        known = self.integrate and self.probabilities(turn, self.weights)
+        expected = dot(self.weights, round.costs) if known else round.charge(action)
+        round.add_to(self.totals)
+        self.noise.schedule.advance()
+        return expected
+
+    def bound_within(self, spread: float, size: float) -> float:
+        return self.noise.bound(spread, size)
+
+    def probabilities(self, turn: Turn, out: Floats) -> bool:
+        return self.noise.chances(out, turn.restrict(self.totals))
+
+
+class LazyPlayer(Perturber):
+    """`weights` holds the grid point."""
+
+    held: Action
+    holds: bool
+    doubles: bool
+
+    def __init__(self, setting: Setting, epsilon: float | None, horizon: int) -> None:
+        super().__init__(setting, noise.Uniform(setting.space, epsilon, horizon))
+        self.held, self.doubles = setting.space.action(), not (epsilon or horizon)
+
+    def restart(self, spread: float, size: float) -> None:
+        fill(self.totals, 0.0)
+        if self.doubles:
+            self.noise.schedule.horizon = 1
+        self.noise.restart(spread, size)
+
+    def decide(self, turn: Turn, action: Action) -> None:
+        self.use_noise(self.noise.schedule.horizon if self.doubles else 1)
+        if self.move_grid_point() or turn.any_closed or not self.holds:
+            self.oracle.best(turn.restrict(self.weights), self.held)
+            self.holds = not turn.any_closed
+        action.take(self.held)
+
+    def move_grid_point(self) -> bool:
+        epsilon, moved = self.noise.schedule.rate, splat(0.0)
+        width = 1 / epsilon
+        for i in blocks(self.weights):
+            shift = load(self.noise.values, i)
+            point = (shift - floor(shift - epsilon * load(self.totals, i))) * width
+            moved = moved + pad(magnitude(point - load(self.weights, i)), self.weights, i, 0.0)
+            store(self.weights, i, point)
+        return lane_max(moved) > 0.0
+
+    def update(self, turn: Turn, round: Round, action: Action) -> float:
+        round.add_to(self.totals)
+        schedule = self.noise.schedule
+        schedule.advance()
+        if self.doubles and schedule.rounds == schedule.horizon:
+            schedule.horizon *= 2
+            schedule.tune()
+        return round.charge(action)
+
+    def bound_within(self, spread: float, size: float) -> float:
+        schedule = self.noise.schedule
+        if self.doubles:
+            return 3.42 * schedule.sway * sqrt(schedule.penalty * schedule.rounds)
+        return self.noise.bound(spread, size)

@@ -1,0 +1,91 @@
+"""Exponential weights at a rate set by the horizon and the range."""
+
+from dataclasses import dataclass
+from math import sqrt
+from typing import Any
+
+from hannan.engine.arrays import Floats
+from hannan.rules.base import HorizonRule, Player, Setting
+from hannan.rules.tuning import Epochs, Schedule, Tuned
+from hannan.spaces.base import Space
+from hannan.spaces.parts import Action, Gibbs, Round, Turn
+
+# Hoeffding's lemma: a round of spread R adds at most rate·R²/8 to the regret.
+HOEFFDING = sqrt(1 / 8)
+
+
+@dataclass(frozen=True)
+class Hedge(HorizonRule):
+    """Textbook exponential weights, for when you know the horizon and the range.
+
+    Draws an action with probability proportional to exp(−eta · its total). Over N actions, regret
+    is at most ln(N)/eta + eta·R²T/8, which is R√(T ln(N)/2) by default (Cesa-Bianchi and Lugosi
+    2006), or R√(T ln N) with no horizon (Chernov and Zhdanov 2010).
+
+    Parameters
+    ----------
+    eta
+        The rate, per unit of cost.
+    """
+
+    name = "hedge"
+    eta: float | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require("eta")
+
+    def fits(self, space: Space[Any]) -> bool:
+        return space.offers("gibbs")
+
+    def player(self, setting: Setting) -> Player:
+        player = HedgePlayer(setting, self.eta, self.rounds(setting))
+        return Epochs(player, setting, steady=self.eta is not None)
+
+
+class Sampler(Tuned):
+    """Draws afresh each round from exponential weights at `rate()`."""
+
+    gibbs: Gibbs
+    key: int
+
+    def __init__(self, setting: Setting) -> None:
+        self.gibbs, self.key = setting.space.gibbs(), setting.key("draws")
+
+    def rate(self) -> float:
+        raise NotImplementedError
+
+    def decide(self, turn: Turn, action: Action) -> None:
+        self.gibbs.weigh(self.rate(), turn)
+        self.gibbs.draw(self.key, turn.number, action)
+
+    def probabilities(self, turn: Turn, out: Floats) -> bool:
+        self.gibbs.mean_action(out)
+        return True
+
+    def tuning(self) -> dict[str, float]:
+        return {"eta": self.rate()}
+
+
+class HedgePlayer(Sampler):
+    schedule: Schedule
+
+    def __init__(self, setting: Setting, eta: float | None, horizon: int) -> None:
+        super().__init__(setting)
+        self.schedule = Schedule(eta, horizon, self.gibbs.log_count)
+
+    def restart(self, spread: float, size: float) -> None:
+        self.gibbs.clear()
+        self.schedule.restart(HOEFFDING * spread)
+
+    def rate(self) -> float:
+        return self.schedule.rate
+
+    def update(self, turn: Turn, round: Round, action: Action) -> float:
+        expected = self.gibbs.mean_cost(round.costs)
+        self.gibbs.add(round.costs)
+        self.schedule.advance()
+        return expected
+
+    def bound_within(self, spread: float, size: float) -> float:
+        return self.schedule.bound(HOEFFDING * spread)

@@ -1,0 +1,72 @@
+"""Follow the Leader."""
+
+from dataclasses import dataclass
+
+from hannan.engine.arrays import Floats, floats
+from hannan.engine.struct import Struct
+from hannan.engine.vectors import add_scaled, fill
+from hannan.rules.base import Player, Rule, Setting
+from hannan.spaces.base import Space
+from hannan.spaces.parts import Action, Oracle, Round, Turn
+
+
+@dataclass(frozen=True)
+class Leader(Rule):
+    """The cheapest so far. Hard to beat on steady costs; hostile ones ruin it.
+
+    Regret is at most the widest spread of a round times the number of changes of leader, counting
+    one after the last round (Kalai and Vempala 2005). Also called Frequency Count.
+    """
+
+    name = "leader"
+
+    def player(self, setting: Setting) -> Player:
+        return LeaderPlayer(setting.space)
+
+
+class Follower(Struct):
+    """Advises the cheapest action under totals that fade by `discount` each round."""
+
+    totals: Floats
+    discount: float
+    oracle: Oracle
+    advice: Action
+
+    def __init__(self, space: Space[object], discount: float = 1.0) -> None:
+        self.totals, self.discount = floats(space.dimension), discount
+        self.oracle, self.advice = space.oracle(), space.action()
+
+    def advise(self, turn: Turn) -> None:
+        self.oracle.best(turn.restrict(self.totals), self.advice)
+
+    def learn(self, costs: Floats) -> None:
+        add_scaled(self.totals, costs, self.discount, self.totals)
+
+
+class LeaderPlayer(Player):
+    follower: Follower
+    previous: Action
+    changes: int
+    spread: float
+
+    def __init__(self, space: Space[object]) -> None:
+        self.follower, self.previous = Follower(space), space.action()
+
+    def decide(self, turn: Turn, action: Action) -> None:
+        self.follower.advise(turn)
+        action.take(self.follower.advice)
+
+    def update(self, turn: Turn, round: Round, action: Action) -> float:
+        self.changes += turn.number > 0 and not action.equals(self.previous)
+        self.previous.take(action)
+        self.spread = max(self.spread, round.spread)
+        round.add_to(self.follower.totals)
+        return round.charge(action)
+
+    def bound(self, best: Action) -> float:
+        return self.spread * (self.changes + (not best.equals(self.previous)))
+
+    def probabilities(self, turn: Turn, out: Floats) -> bool:
+        fill(out, 0.0)
+        self.follower.advice.add_to(out, 1.0)
+        return True

@@ -1,0 +1,136 @@
+"""Weighted majority, whose cost is within a factor of the best, and its lazy form."""
+
+from dataclasses import dataclass
+from math import exp, log1p, sqrt
+from typing import Any
+
+from hannan.engine.random import uniform
+from hannan.rules.base import HorizonRule, Player, Setting
+from hannan.rules.hedge import Sampler
+from hannan.rules.tuning import Epochs
+from hannan.spaces.base import Space
+from hannan.spaces.parts import Action, Round, Turn
+
+
+@dataclass(frozen=True)
+class WeightedMajority(HorizonRule):
+    """Within a factor 1 + epsilon of the best; for when the best costs next to nothing.
+
+    Multiplies each weight by (1 − epsilon)^(cost/R), or by (1 + epsilon)^(reward/R). Regret is at
+    most epsilon times the best total, plus R·ln(N)/epsilon (Littlestone and Warmuth 1994; Arora,
+    Hazan and Kale 2012). Totals count from the bottom of the range, or from a round's least value
+    where the round does not fit in the range.
+
+    Parameters
+    ----------
+    epsilon
+        At most 1/2. By default √(ln(N)/T), or 0.1 with no horizon.
+    """
+
+    name = "weighted-majority"
+    epsilon: float | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require("epsilon", high=0.5)
+
+    def fits(self, space: Space[Any]) -> bool:
+        return space.offers("gibbs")
+
+    def player(self, setting: Setting) -> Player:
+        return Epochs(self.weigher(setting), setting, guess=float(self.epsilon is not None))
+
+    def weigher(self, setting: Setting) -> "MajorityPlayer":
+        return MajorityPlayer(setting, self.epsilon, self.rounds(setting), setting.maximize)
+
+
+@dataclass(frozen=True)
+class Dartboard(WeightedMajority):
+    """Weighted majority that seldom changes its mind; for when a switch has a price.
+
+    Keeps its action with probability (1 − epsilon)^(cost/R) and otherwise draws again, which leaves
+    each round's probabilities and the bound as they are (Geulen, Vöcking and Winkler 2010).
+    """
+
+    name = "dartboard"
+
+    @property
+    def oblivious(self) -> bool:
+        return True
+
+    def weigher(self, setting: Setting) -> "MajorityPlayer":
+        return DartboardPlayer(setting, self.epsilon, self.rounds(setting))
+
+
+class MajorityPlayer(Sampler):
+    epsilon: float
+    rewards: bool
+    spread: float
+    eta: float
+    base: float
+    """The cost that counts as zero: the bottom of the range, or for rewards its top."""
+    bases: float
+    holds: bool
+    """Whether the last action stands. Only the dartboard sets it."""
+
+    def __init__(
+        self, setting: Setting, epsilon: float | None, horizon: int, rewards: bool
+    ) -> None:
+        super().__init__(setting)
+        default = min(0.5, sqrt(self.gibbs.log_count / horizon)) if horizon else 0.1
+        self.epsilon, self.rewards = epsilon or default, rewards
+        if setting.cost_range:
+            widest = setting.space.extremes(*setting.cost_range)
+            self.base = widest.high if rewards else widest.low
+
+    def restart(self, spread: float, size: float) -> None:
+        self.gibbs.clear()
+        self.spread, self.bases, self.holds = spread, 0.0, False
+        self.eta = (log1p(self.epsilon) if self.rewards else -log1p(-self.epsilon)) / spread
+
+    def rate(self) -> float:
+        return self.eta
+
+    def base_of(self, round: Round) -> float:
+        bottom = self.base - self.spread if self.rewards else self.base
+        if bottom <= round.low and round.high <= bottom + self.spread:
+            return self.base
+        return round.high if self.rewards else round.low
+
+    def update(self, turn: Turn, round: Round, action: Action) -> float:
+        return self.learn(round)
+
+    def learn(self, round: Round) -> float:
+        expected = self.gibbs.mean_cost(round.costs)
+        self.gibbs.add(round.costs)
+        self.bases += self.base_of(round)
+        return expected
+
+    def bound_within(self, spread: float, size: float) -> float:
+        best = abs(self.gibbs.lowest() - self.bases)
+        return self.epsilon * best + spread * self.gibbs.log_count / self.epsilon
+
+    def tuning(self) -> dict[str, float]:
+        return {"epsilon": self.epsilon}
+
+
+class DartboardPlayer(MajorityPlayer):
+    held: Action
+    hold_key: int
+
+    def __init__(self, setting: Setting, epsilon: float | None, horizon: int) -> None:
+        super().__init__(setting, epsilon, horizon, rewards=False)
+        self.held, self.hold_key = setting.space.action(), setting.key("holds")
+
+    def decide(self, turn: Turn, action: Action) -> None:
+        self.gibbs.weigh(self.eta, turn)
+        if self.holds and turn.allows(self.held):
+            action.take(self.held)
+        else:
+            self.gibbs.draw(self.key, turn.number, action)
+
+    def update(self, turn: Turn, round: Round, action: Action) -> float:
+        cost = self.gibbs.drawn_cost(action, round.costs) - self.base_of(round)
+        self.holds = uniform(self.hold_key, turn.number) < exp(-self.eta * cost)
+        self.held.take(action)
+        return self.learn(round)

@@ -1,0 +1,148 @@
+"""One option out of a list."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from math import inf, log
+from typing import Any, Self, TypeVar, overload
+
+from hannan.engine.arrays import Floats, Ints, floats
+from hannan.engine.random import draw, uniform
+from hannan.engine.vectors import (
+    add_and_least,
+    add_scaled,
+    affine,
+    argmin,
+    dot,
+    fill,
+    least,
+    soft_weights,
+)
+from hannan.spaces.base import Space, as_names
+from hannan.spaces.parts import Action, Archive, Gauge, Gibbs, Oracle, Round, Turn
+
+N = TypeVar("N", bound=Hashable)
+
+
+class Experts(Space[N]):
+    """Pick one of several options: a host, a model, a stock.
+
+    Parameters
+    ----------
+    names
+        The options' names, or their number, which names them 0, 1, 2 and so on.
+
+    Examples
+    --------
+    >>> Experts(["eu", "us"]).names
+    ['eu', 'us']
+    """
+
+    names: Sequence[N]
+    diameter = 2.0
+    least_norm = 1.0
+
+    @overload
+    def __init__(self: "Experts[int]", names: int) -> None: ...
+    @overload
+    def __init__(self, names: Iterable[N]) -> None: ...
+    def __init__(self, names: Any) -> None:
+        self.names = as_names(names, self.noun)  # type: ignore[assignment]
+        self.single = len(self.names) == 1
+
+    def action(self) -> Action:
+        return Choice()
+
+    def oracle(self) -> Oracle:
+        return Cheapest()
+
+    def gauge(self) -> Gauge:
+        return Extremes()
+
+    def gibbs(self) -> "Softmax":
+        return Softmax(self.dimension)
+
+    def present(self, action: "Choice") -> N:
+        return self.names[action.index]
+
+    def history(self, marks: Ints, words: Floats) -> tuple[Sequence[Any], Ints]:
+        return self.names, marks
+
+
+class Choice(Action):
+    index: int
+
+    def cost(self, costs: Floats) -> float:
+        return float(costs[self.index])
+
+    def add_to(self, out: Floats, weight: float) -> None:
+        out[self.index] += weight
+
+    def equals(self, other: Self) -> bool:
+        return self.index == other.index
+
+    def take(self, other: Self) -> None:
+        self.index = other.index
+
+    def mark(self, archive: Archive, changed: bool) -> int:
+        return self.index
+
+
+class Cheapest(Oracle):
+    def best(self, weights: Floats, action: Any) -> None:
+        action.index = argmin(weights)
+
+
+class Extremes(Gauge):
+    def measure(self, round: Round, least: float, greatest: float) -> None:
+        round.low, round.high, round.spread = least, greatest, greatest - least
+
+
+class Softmax(Gibbs):
+    """Exponential weights on options. The totals are kept near zero, so they keep their digits."""
+
+    weights: Floats
+    weight_sum: float
+    least_total: float
+    removed: float
+    """What has been taken off every total."""
+
+    def __init__(self, count: int) -> None:
+        self.totals, self.weights = floats(count), floats(count)
+        self.log_count = log(count)
+
+    def clear(self) -> None:
+        fill(self.totals, 0.0)
+        self.least_total = self.removed = 0.0
+
+    def add(self, costs: Floats) -> None:
+        self.removed += self.least_total
+        self.least_total = add_and_least(self.totals, -self.least_total, costs)
+
+    def weigh(self, rate: float, turn: Turn) -> None:
+        self.rate = rate
+        totals, low = self.totals, self.least_total
+        if turn.any_closed:
+            add_scaled(self.weights, totals, 1.0, turn.barred)
+            totals, low = self.weights, least(self.weights)
+        self.weight_sum = soft_weights(self.weights, totals, low, rate)
+
+    def weigh_by(self, weights: Floats) -> None:
+        self.weight_sum = soft_weights(self.weights, weights, least(weights), self.rate)
+
+    def mix(self, costs: Floats) -> float:
+        self.add(costs)
+        if self.rate == inf:
+            return self.least_total
+        after = soft_weights(self.weights, self.totals, self.least_total, self.rate)
+        return self.least_total - log(after / self.weight_sum) / self.rate
+
+    def lowest(self) -> float:
+        return self.removed + self.least_total
+
+    def draw(self, key: int, counter: int, action: Any) -> None:
+        action.index = draw(self.weights, self.weight_sum, uniform(key, counter))
+
+    def mean_cost(self, costs: Floats) -> float:
+        return dot(self.weights, costs) / self.weight_sum
+
+    def mean_action(self, out: Floats) -> None:
+        affine(out, 1.0 / self.weight_sum, self.weights, 0.0)

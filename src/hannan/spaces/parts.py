@@ -1,0 +1,164 @@
+"""The compiled parts through which a rule knows a space, and what it is told of each round."""
+
+from math import inf
+from typing import Self
+
+from hannan.engine.arrays import Floats, floats
+from hannan.engine.struct import Struct
+from hannan.engine.vectors import add, add_scaled, fill
+
+
+class Turn(Struct):
+    """All that a rule is told before it decides."""
+
+    number: int
+    """The rounds played so far."""
+    any_closed: bool
+    barred: Floats
+    """Infinite on the coordinates that are closed, zero elsewhere."""
+    scratch: Floats
+
+    def __init__(self, dimension: int) -> None:
+        self.barred, self.scratch = floats(dimension), floats(dimension)
+
+    def restrict(self, weights: Floats) -> Floats:
+        """The weights, with those of closed coordinates infinite. Valid until the next call."""
+        if not self.any_closed:
+            return weights
+        add_scaled(self.scratch, weights, 1.0, self.barred)
+        return self.scratch
+
+    def allows(self, action: "Action") -> bool:
+        return not self.any_closed or action.cost(self.barred) < inf
+
+    def reopen(self) -> None:
+        if self.any_closed:
+            fill(self.barred, 0.0)
+            self.any_closed = False
+
+
+class Round(Struct):
+    """All that a rule is told after it has decided."""
+
+    costs: Floats
+    low: float
+    high: float
+    """No action costs less than `low` or more than `high`."""
+    spread: float
+    """No two actions differ in cost by more."""
+    size: float
+    """The sum of the costs' magnitudes."""
+    any_blank: bool
+    blanks: Floats
+    """Infinite where the cost is no reading but was filled in, zero elsewhere."""
+
+    def __init__(self, dimension: int) -> None:
+        self.costs, self.blanks = floats(dimension), floats(dimension)
+
+    def add_to(self, totals: Floats) -> None:
+        add(totals, self.costs)
+
+    def charge(self, action: "Action") -> float:
+        return action.cost(self.costs)
+
+
+class Gauge(Struct):
+    """Works out a round's `low`, `high` and `spread`."""
+
+    def measure(self, round: Round, least: float, greatest: float) -> None:
+        """`least` and `greatest` are over coordinates, and `round.size` is already set."""
+        raise NotImplementedError
+
+
+class Archive(Struct):
+    """Room for the actions of a replay that no single number describes."""
+
+    words: Floats
+    used: int
+    latest: int
+
+    def __init__(self) -> None:
+        self.words = floats(0)
+
+
+class Action(Struct):
+    """Holds one action, in whatever form suits its space."""
+
+    def cost(self, costs: Floats) -> float:
+        raise NotImplementedError
+
+    def add_to(self, out: Floats, weight: float) -> None:
+        """out += weight · this action's vector"""
+        raise NotImplementedError
+
+    def equals(self, other: Self) -> bool:
+        raise NotImplementedError
+
+    def take(self, other: Self) -> None:
+        """Become a copy of another action."""
+        raise NotImplementedError
+
+    def mark(self, archive: Archive, changed: bool) -> int:
+        """A number by which `Space.history` finds this action again."""
+        raise NotImplementedError
+
+
+class Oracle(Struct):
+    """Finds cheapest actions. Each caller has its own, so it may start from its last answer."""
+
+    def best(self, weights: Floats, action: Action) -> None:
+        raise NotImplementedError
+
+
+class Gibbs(Struct):
+    """Running totals, and the distribution p(x) ∝ exp(−rate · totals·x) over all actions."""
+
+    totals: Floats
+    rate: float
+    log_count: float
+    """The logarithm of the number of actions."""
+
+    def clear(self) -> None:
+        fill(self.totals, 0.0)
+
+    def add(self, costs: Floats) -> None:
+        add(self.totals, costs)
+
+    def weigh(self, rate: float, turn: Turn) -> None:
+        """Form the distribution over the open actions. An infinite rate ties the leaders."""
+        self.rate = rate
+        self.weigh_by(turn.restrict(self.totals))
+
+    def mix(self, costs: Floats) -> float:
+        """Add the costs and give the mix loss, −ln E exp(−rate · cost) / rate.
+
+        The distribution must be over all actions, and is spent afterwards.
+        """
+        before = self.potential()
+        self.add(costs)
+        self.weigh_by(self.totals)
+        return self.potential() - before
+
+    def lowest(self) -> float:
+        """The least total of any action. The distribution is left as it is."""
+        raise NotImplementedError
+
+    def weigh_by(self, weights: Floats) -> None:
+        raise NotImplementedError
+
+    def potential(self) -> float:
+        """−ln Σ exp(−rate · weights·x) / rate, for the weights last weighed."""
+        raise NotImplementedError
+
+    def draw(self, key: int, counter: int, action: Action) -> None:
+        raise NotImplementedError
+
+    def drawn_cost(self, action: Action, costs: Floats) -> float:
+        """The cost of the last draw, of which `action` may be a cheaper shortcut."""
+        return action.cost(costs)
+
+    def mean_cost(self, costs: Floats) -> float:
+        raise NotImplementedError
+
+    def mean_action(self, out: Floats) -> None:
+        raise NotImplementedError
