@@ -75,6 +75,18 @@ def test_files_as_people_save_them(save, content):
     assert_clean(read_table(save(content)))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("name", ["a→b", "Zürich", "東京", "€ ±", "°C"])
+def test_signs_are_not_taken_for_another_encoding(save, name, encoding):
+    table = read_table(save(f"{name},c\n−2,3\n".encode(encoding)))
+    assert (table.names, table.values.tolist()) == ([name, "c"], [[-2, 3]])
+
+
+@pytest.mark.parametrize("name", ["€", "°C", "é"])
+def test_a_windows_file_may_start_with_a_sign(save, name):
+    assert read_table(save(f"{name},c\n2,3\n".encode("cp1252"))).names == [name, "c"]
+
+
 def test_standard_input(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(CLEAN.encode())))
     table = read_table("-")

@@ -57,7 +57,12 @@ def to_utf8(data: Bytes, source: str) -> tuple[Bytes, int]:
     if end := _end_of_non_ascii(data):
         from charset_normalizer import from_bytes
 
-        text = from_bytes(data[:end], cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+        # These settings make validity decide. Scored as prose, UTF-8 with a name such as "a→b"
+        # loses to Windows-1252.
+        encodings = ["utf_8", "utf_16", "cp1252"]
+        text = from_bytes(
+            data[:end], steps=1, chunk_size=1, threshold=np.inf, cp_isolation=encodings
+        ).best()
         if text is None or "\0" in str(text):
             raise InputError(
                 f"{source} is not text in UTF-8, UTF-16 or Windows-1252. "
