@@ -1,5 +1,7 @@
 """The rules, as typed objects. `parse` reads the same from text such as "ftpl:epsilon=0.1"."""
 
+from typing import Any
+
 from hannan.rules.adahedge import AdaHedge, FlipFlop
 from hannan.rules.adaptive_ftpl import AdaptiveFtpl
 from hannan.rules.auto import Auto
@@ -10,6 +12,7 @@ from hannan.rules.hedge import Hedge
 from hannan.rules.leader import Leader
 from hannan.rules.majority import Dartboard, WeightedMajority
 from hannan.rules.parsing import parse_rule
+from hannan.spaces.base import Space
 
 RULES: list[type[Rule]] = [
     Auto,
@@ -38,6 +41,11 @@ def parse(rule: str | Rule) -> Rule:
     return parse_rule(rule, {**{each.name: each for each in RULES}, **_ALIASES})
 
 
+def fitting(space: Space[Any]) -> list[str]:
+    """The names of the rules that run on a space."""
+    return [each.name for each in RULES if each().fits(space)]
+
+
 __all__ = [
     "RULES",
     "AdaHedge",
@@ -52,5 +60,6 @@ __all__ = [
     "Leader",
     "Rule",
     "WeightedMajority",
+    "fitting",
     "parse",
 ]

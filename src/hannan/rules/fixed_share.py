@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from math import log, sqrt
 from typing import Any
 
+from hannan.engine.kernels import kernel
 from hannan.engine.random import negative_log
 from hannan.engine.vectors import affine, least
 from hannan.rules.base import MOST_ROUNDS, HorizonRule, Player, Setting
@@ -12,7 +13,6 @@ from hannan.rules.tuning import Epochs
 from hannan.spaces.base import Space
 from hannan.spaces.experts import Experts
 from hannan.spaces.parts import Action, Round, Turn
-from hannan.engine.kernels import kernel
 
 
 @dataclass(frozen=True)

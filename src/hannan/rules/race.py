@@ -32,7 +32,9 @@ def _gregory() -> list[float]:
     """Weights w with Σ g(k) ≈ ∫ g + Σ w_k·g(k), for k from 0 and smooth g that dies away."""
     series = [Fraction(1)]  # of x / ln(1 + x)
     for n in range(1, _CORRECTIONS + 1):
-        series.append(-sum(series[k] * (-1) ** (n - k) / (n - k + 1) for k in range(n)) * Fraction(1))
+        series.append(
+            -sum(series[k] * (-1) ** (n - k) / (n - k + 1) for k in range(n)) * Fraction(1)
+        )
     return [
         float(sum(series[j + 1] * (-1) ** (j - k) * comb(j, k) for j in range(k, _CORRECTIONS)))
         for k in range(_CORRECTIONS)
@@ -75,7 +77,9 @@ class Race(Struct):
         small = epsilon < _SMALL_EPSILON
         if small:
             self.integrate(out, reach_sum, q, epsilon / decay)
-        for i in range(_CORRECTIONS // WIDTH if small else int(_LAST_EXPONENT / decay) // WIDTH + 1):
+        for i in range(
+            _CORRECTIONS // WIDTH if small else int(_LAST_EXPONENT / decay) // WIDTH + 1
+        ):
             points = exp(-decay * positions(i))
             weights = load(self.corrections, i) if small else splat(1.0)
             self.add_terms(out, points, epsilon * points * weights, q)

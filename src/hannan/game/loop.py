@@ -1,0 +1,117 @@
+"""The compiled loop."""
+
+from math import inf, nan
+from typing import Any
+
+import numpy as np
+
+from hannan.engine.arrays import Bools, Floats, Ints, floats, ints
+from hannan.engine.struct import Struct
+from hannan.game import status
+from hannan.game.readings import Readings
+from hannan.rules.base import Player
+from hannan.spaces.base import Space
+from hannan.spaces.parts import Action, Archive, Oracle, Turn
+
+
+class Loop(Struct):
+    player: Player
+    turn: Turn
+    round: Readings
+    action: Action
+    decided: bool
+    row: int
+    """The next row to play."""
+    closed_rows: Bools
+    """For each row, what is unavailable. It may have no rows at all."""
+
+    totals: Floats
+    previous: Action
+    total_cost: float
+    expected_cost: float
+    switches: int
+    blank_picks: int
+    ever_closed: bool
+
+    paid: Floats
+    marks: Ints
+    """What each row cost and what was played, if there is room to write that down."""
+    archive: Archive
+    archive_words: int
+
+    oracle: Oracle
+    best: Action
+    best_cost: float
+    bound: float
+    chances: Floats
+
+    def __init__(self, space: Space[Any], player: Player, round: Readings) -> None:
+        size = space.dimension
+        self.player, self.round, self.turn = player, round, Turn(size)
+        self.action, self.previous, self.best = space.action(), space.action(), space.action()
+        self.totals, self.chances, self.oracle = floats(size), floats(size), space.oracle()
+        self.closed_rows = np.zeros((0, size), bool)
+        self.paid, self.marks, self.archive = np.zeros((0, 1)), ints(0), Archive()
+
+    def play(self, stop: int) -> int:
+        """Play the rows before `stop`, and decide the round after them."""
+        round, outcome = self.round, status.DONE
+        while not outcome:
+            outcome = self.decide()
+            if outcome or self.row >= stop:
+                break
+            if self.archive.used + self.archive_words > len(self.archive.words):
+                outcome = status.ARCHIVE_FULL
+            else:
+                # The decision stands before the round's costs are read.
+                outcome = round.load(self.row) or self.update()
+        round.settle()
+        if self.row == round.count():
+            self.row = 0
+        return outcome
+
+    def decide(self) -> int:
+        turn = self.turn
+        if not self.decided:
+            if self.row < len(self.closed_rows):
+                for i, closed in enumerate(self.closed_rows[self.row]):
+                    turn.barred[i] = inf if closed else 0.0
+                    turn.any_closed |= closed
+            self.player.decide(turn, self.action)
+            self.decided = True
+        return status.DONE if turn.allows(self.action) else status.BLOCKED
+
+    def update(self) -> int:
+        turn, round, action = self.turn, self.round, self.action
+        paid = round.charge(action)
+        expected = self.player.update(turn, round, action)
+        self.total_cost += paid
+        self.expected_cost += min(max(expected, round.low), round.high)  # rounding may overshoot
+        round.add_to(self.totals)
+
+        changed = not action.equals(self.previous)
+        self.switches += changed & (turn.number > 0)
+        self.previous.take(action)
+        if round.any_blank:
+            self.blank_picks += action.cost(round.blanks) > 0.0
+        if self.row < len(self.marks):
+            self.paid[self.row, 0] = paid
+            self.marks[self.row] = action.mark(self.archive, changed | (turn.number == 0))
+
+        self.ever_closed |= turn.any_closed
+        turn.reopen()
+        turn.number += 1
+        self.row += 1
+        self.decided = False
+        return status.DONE
+
+    def appraise(self, _: int) -> int:
+        """Find the best fixed action so far, and the bound."""
+        self.oracle.best(self.totals, self.best)
+        self.best_cost = self.best.cost(self.totals)
+        proved = self.player.covers_closures() or not self.ever_closed
+        self.bound = (self.player.bound(self.best) if self.turn.number else 0.0) if proved else nan
+        return status.DONE
+
+    def find_chances(self, _: int) -> int:
+        return int(self.player.probabilities(self.turn, self.chances))

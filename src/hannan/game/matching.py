@@ -1,0 +1,86 @@
+"""Puts readings into the order of a space's coordinates, by name."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from hannan.engine.arrays import Floats
+from hannan.errors import InputError
+from hannan.spaces.base import Space
+from hannan.tables import Table
+from hannan.tables.arrays import as_matrix, new_matrix
+
+
+def match_table(table: Table, space: Space[Any]) -> Table:
+    """The table with a column for each coordinate; one that it lacks is blank."""
+    if table.names is None:
+        _check_length(table.values.shape[1], space)
+        return table
+    if table.names is space.names or list(table.names) == list(space.names):
+        return table
+    columns = _columns(table.names, space)
+    values = new_matrix(len(table.values), space.dimension, "The table")
+    values[:] = np.nan
+    values[:, columns] = table.values
+    source = dict(zip(columns, range(len(columns)), strict=True))
+    return replace(
+        table,
+        values=values,
+        names=space.names,
+        locate=lambda row, column: table.locate(row, source.get(column, 0)),
+    )
+
+
+def match_row(costs: Any, space: Space[Any], failed: tuple[Any, ...], out: Floats) -> None:
+    """Write one round: a mapping, a Series, or a sequence in the space's order."""
+    if not isinstance(costs, Mapping) and hasattr(costs, "keys"):
+        names = list(costs.keys())
+        # A Series with the default index names nothing.
+        bare = names == list(range(len(names))) and not isinstance(space.names[0], int)
+        costs = list(costs) if bare else dict(zip(names, costs, strict=True))
+    if isinstance(costs, Mapping):
+        columns, cells = _columns(costs, space), list(costs.values())
+    elif isinstance(costs, Iterable) and not isinstance(costs, str | bytes | set) and _flat(costs):
+        cells = costs.tolist() if isinstance(costs, np.ndarray) else list(costs)
+        _check_length(len(cells), space)
+        columns = list(range(len(cells)))
+    else:
+        raise InputError(
+            f"Give a round as a mapping from {space.noun} to cost, or as one flat list of "
+            f"{space.dimension:,} costs, not {costs!r:.60}."
+        )
+    out[:] = np.nan
+    for column, cell in zip(columns, cells, strict=True):
+        out[column] = cell if type(cell) is float else _read(cell, space.names[column], failed)
+
+
+def _flat(costs: Any) -> bool:
+    return bool(getattr(costs, "ndim", 1) == 1)
+
+
+def _read(cell: Any, name: Hashable, failed: tuple[Any, ...]) -> float:
+    try:
+        return float(as_matrix([[cell]], failed)[0, 0])
+    except InputError:
+        raise InputError(
+            f"The value of {name!r} is {cell!r:.60}, which is not a number. Give None for a "
+            "missing reading, or list it in failed= if it stands for a failure."
+        ) from None
+
+
+def _columns(names: Iterable[Hashable], space: Space[Any]) -> list[int]:
+    columns = [space.index(name) for name in names]
+    if len(set(columns)) < len(columns):
+        twice = space.names[int(np.bincount(columns).argmax())]
+        raise InputError(f"The {space.noun} {twice!r} is given twice. Keep one.")
+    return columns
+
+
+def _check_length(length: int, space: Space[Any]) -> None:
+    if length != space.dimension:
+        raise InputError(
+            f"A round has {length:,} values, but there are {space.dimension:,} {space.noun}s. "
+            "Give one for each, with NaN for a missing reading."
+        )

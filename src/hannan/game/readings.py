@@ -1,0 +1,50 @@
+"""Turns the rows of a table into rounds."""
+
+import numpy as np
+
+from hannan.engine.arrays import Floats
+from hannan.engine.vectors import fill, take_in
+from hannan.game import status
+from hannan.game.filling import LARGEST_COST, Filler
+from hannan.spaces.base import Space
+from hannan.spaces.parts import Gauge, Round
+
+
+class Readings(Round):
+    rows: Floats
+    gauge: Gauge
+    filler: Filler
+    unsaved_row: int
+    """The latest row, from 1, if it was whole and the filler has not yet seen it."""
+
+    def __init__(self, space: Space[object], filler: Filler) -> None:
+        super().__init__(space.dimension)
+        self.rows, self.gauge, self.filler = np.zeros((0, space.dimension)), space.gauge(), filler
+
+    def count(self) -> int:
+        return len(self.rows)
+
+    def load(self, row: int) -> int:
+        """Make a row the present round, or say why it cannot be one."""
+        filler = self.filler
+        least, greatest, size = take_in(self.costs, filler.sign, self.rows[row])
+        if size <= LARGEST_COST and least >= filler.lowest and not len(filler.failures):
+            self.unsaved_row, filler.worst = row + 1, greatest
+            if self.any_blank:
+                self.any_blank = False
+                fill(self.blanks, 0.0)
+        else:
+            self.settle()
+            if refusal := filler.check(self.rows[row]):
+                return refusal
+            filler.fill(self.rows[row], self)
+            least, greatest, size = take_in(self.costs, 1.0, self.costs)
+        self.size = size
+        self.gauge.measure(self, least, greatest)
+        return status.DONE
+
+    def settle(self) -> None:
+        """Stop relying on the rows, which may now change."""
+        if self.unsaved_row and self.filler.carries:
+            take_in(self.filler.last, self.filler.sign, self.rows[self.unsaved_row - 1])
+        self.unsaved_row = 0

@@ -1,0 +1,91 @@
+"""What a learner and a replay are both told at the start, checked."""
+
+import secrets
+from dataclasses import dataclass
+from typing import Any
+
+from hannan import rules
+from hannan.errors import InputError
+from hannan.game.filling import LARGEST_COST, as_failures
+from hannan.rules.base import MOST_ROUNDS, Rule, Setting, check_number
+from hannan.spaces.base import Space
+
+_SEED_BITS = 53  # any JSON reader keeps that many
+
+
+@dataclass(frozen=True)
+class Terms:
+    rule: Rule
+    seed: int
+    maximize: bool
+    horizon: int | None
+    cost_range: tuple[float, float] | None
+    missing: str | float | None
+    failed: tuple[Any, ...]
+
+    @classmethod
+    def checked(
+        cls,
+        rule: str | Rule,
+        seed: int | None,
+        maximize: bool,
+        horizon: int | None,
+        cost_range: tuple[float, float] | None,
+        missing: str | float | None,
+        failed: Any,
+    ) -> "Terms":
+        if horizon is not None:
+            check_number("horizon", horizon, 1, MOST_ROUNDS, whole=True)
+        return cls(
+            rules.parse(rule),
+            checked_seed(seed),
+            bool(maximize),
+            None if horizon is None else int(horizon),
+            None if cost_range is None else _checked_range(cost_range),
+            missing,
+            as_failures(failed),
+        )
+
+    @property
+    def sign(self) -> float:
+        """What turns the user's numbers into costs, and back."""
+        return -1.0 if self.maximize else 1.0
+
+    def setting(self, space: Space[Any], integrate: bool) -> Setting:
+        if not self.rule.fits(checked_space(space)):
+            raise InputError(
+                f"{self.rule.name} does not run on {type(space).__name__}. "
+                f"These rules do: {', '.join(rules.fitting(space))}."
+            )
+        if self.maximize and not space.signed:
+            raise InputError(f"{type(space).__name__} takes costs only. Leave out maximize.")
+        cost_range = self.cost_range
+        if cost_range and self.maximize:
+            cost_range = (-cost_range[1], -cost_range[0])
+        return Setting(space, self.seed, self.horizon, cost_range, self.maximize, integrate)
+
+
+def checked_space(space: Any) -> Space[Any]:
+    if not isinstance(space, Space):
+        raise InputError(f"The space must be such as hn.Experts([...]), not {space!r:.60}.")
+    return space
+
+
+def checked_seed(seed: int | None) -> int:
+    """The seed given, or a fresh one: the guarantees need coins that nobody can foresee."""
+    if seed is None:
+        return secrets.randbits(_SEED_BITS)
+    check_number("seed", seed, 0, float("inf"), whole=True)
+    return int(seed)
+
+
+def _checked_range(cost_range: Any) -> tuple[float, float]:
+    try:
+        low, high = map(float, cost_range)
+    except (TypeError, ValueError):
+        low = high = 0.0
+    if not -LARGEST_COST <= low < high <= LARGEST_COST:
+        raise InputError(
+            f"The cost range must be two finite numbers, the lower first, not {cost_range!r}."
+        )
+    return low, high

@@ -1,0 +1,117 @@
+"""Decisions one at a time, as the costs come in."""
+
+import threading
+from collections.abc import Collection, Hashable, Iterable
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from hannan.errors import InputError
+from hannan.game import status
+from hannan.game.game import Game
+from hannan.game.matching import match_row
+from hannan.game.terms import Terms
+from hannan.result import Summary
+from hannan.rules import Rule
+from hannan.spaces import Space
+
+A = TypeVar("A")
+
+_FLOAT = np.dtype(np.float64)
+
+
+class Learner(Generic[A]):
+    """Makes a decision, learns what each choice would have cost, and decides again.
+
+    Parameters
+    ----------
+    space
+        The actions, such as `Experts(["eu", "us"])`.
+    rule
+        An object from `hannan.rules`, or text such as "ftpl:epsilon=0.1".
+    seed
+        Fixes the rule's coins. By default a fresh one is drawn, and reported by `summary`.
+    maximize
+        Take rewards instead of costs.
+    horizon, cost_range
+        The number of rounds, and the least and greatest reading, for the textbook tunings.
+    missing
+        What stands in for a blank reading: "worst", "last" or a number.
+    failed
+        Values that stand for a failure, such as "timeout" or -1.
+
+    Examples
+    --------
+    >>> from hannan import Experts
+    >>> learner = Learner(Experts(["eu", "us", "asia"]), seed=1)
+    >>> learner.update({"eu": 88, "us": 31, "asia": 140})
+    >>> learner.decide()
+    'us'
+    """
+
+    def __init__(
+        self,
+        space: Space[A],
+        rule: str | Rule = "auto",
+        seed: int | None = None,
+        *,
+        maximize: bool = False,
+        horizon: int | None = None,
+        cost_range: tuple[float, float] | None = None,
+        missing: str | float | None = None,
+        failed: Collection[str | float] = (),
+    ) -> None:
+        terms = Terms.checked(rule, seed, maximize, horizon, cost_range, missing, failed)
+        self.__setstate__(Game(space, terms))
+
+    def __getstate__(self) -> Game[A]:
+        return self._game
+
+    def __setstate__(self, game: Game[A]) -> None:
+        self._game, self._lock = game, threading.Lock()
+        self.space, self.rule, self.seed = game.space, game.terms.rule, game.terms.seed
+        game.loop.round.rows = np.zeros((1, game.space.dimension))
+        self._row = game.loop.round.rows[0]
+
+    def decide(self, unavailable: Iterable[Hashable] | None = None) -> A:
+        """The action for the coming round. It stays the same until the next `update`.
+
+        `unavailable` names what is closed for this round; giving it again replaces the list.
+        """
+        with self._lock:
+            if unavailable is not None:
+                self._game.close(unavailable)
+            return self._game.decision()
+
+    def update(self, costs: Any) -> None:
+        """Learn a round's costs: a mapping, a Series, or an array in the space's order.
+
+        NaN, None or a name left out is a missing reading, and no reading at all is not a round.
+        Bad input raises `InputError` and leaves the learner as it was.
+        """
+        game, row = self._game, self._row
+        with self._lock:
+            try:
+                if type(costs) is np.ndarray and costs.shape == row.shape and costs.dtype is _FLOAT:
+                    row[...] = costs
+                else:
+                    match_row(costs, self.space, game.terms.failed, row)
+                if (outcome := game.play(1)) > status.EMPTY:
+                    raise game.refusal(outcome)
+            except InputError as error:
+                number = game.loop.turn.number + 1
+                raise InputError(f"In round {number}: {error} The learner is unchanged.") from None
+
+    def probabilities(self) -> dict[Any, float]:
+        """Each option's chance of being the coming decision, where the rule has a formula."""
+        with self._lock:
+            return self._game.probabilities()
+
+    def summary(self) -> Summary[A]:
+        """How the rule has done so far."""
+        with self._lock:
+            return Summary(self._game).freeze()
+
+    def __repr__(self) -> str:
+        rounds = self._game.loop.turn.number
+        return f"<Learner: {self.rule} on {type(self.space).__name__}, {rounds:,} rounds>"

@@ -1,0 +1,159 @@
+"""Decisions over a whole history, made as they would have been at the time."""
+
+import time as clock
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from hannan.engine.arrays import Bools, floats
+from hannan.errors import InputError
+from hannan.game import status
+from hannan.game.game import Game
+from hannan.game.matching import match_table
+from hannan.game.terms import Terms, checked_space
+from hannan.result import Result
+from hannan.rules import Rule
+from hannan.spaces import Experts, Space
+from hannan.tables import Table, as_table
+
+A = TypeVar("A")
+Progress = Callable[[int, int], None]
+
+_SECONDS_A_CALL = 0.1
+_CELLS_IN_FIRST_CALL = 4096
+_CELLS_WORTH_COPYING = 100_000
+
+
+def replay(
+    table: Any,
+    space: Space[A] | None = None,
+    rule: str | Rule = "auto",
+    seed: int | None = None,
+    *,
+    maximize: bool = False,
+    horizon: int | None = None,
+    cost_range: tuple[float, float] | None = None,
+    missing: str | float | None = None,
+    failed: Collection[str | float] = (),
+    unavailable: Any = None,
+    time: str | None = None,
+    progress: Progress | None = None,
+) -> Result[A]:
+    """Run a rule over past rounds. It makes the same decisions as a `Learner` would have.
+
+    Parameters
+    ----------
+    table
+        A pandas, Polars or Arrow table, or a 2-D array, with a row a round.
+    space
+        The actions. By default, `Experts` over the table's columns.
+    horizon
+        By default the number of rounds in the table.
+    unavailable
+        A table of booleans like `table`, true where something was closed; or a list of the names
+        that are closed in the coming round.
+    time
+        The column that labels the rounds, where that is not evident.
+    progress
+        Called now and then with the rounds done and the rounds in all.
+
+    The other parameters are those of `Learner`.
+
+    Examples
+    --------
+    >>> result = replay({"eu": [31, 35, 30], "us": [88, 90, 29]}, rule="leader")
+    >>> result.next, result.total_cost, result.regret
+    ('eu', 96.0, 0.0)
+    """
+    terms = Terms.checked(rule, seed, maximize, horizon, cost_range, missing, failed)
+    names = None if space is None else checked_space(space).names
+    readings = as_table(table, time=time, failed=terms.failed, names=names)
+    if space is None:
+        columns = readings.values.shape[1] if readings.names is None else readings.names
+        space = cast(Space[A], Experts(columns))
+    readings = match_table(readings, space)
+    is_mask = hasattr(unavailable, "columns") or np.ndim(unavailable) == 2
+    mask = _as_mask(unavailable, space, readings, time) if is_mask else None
+
+    game, readings, mask = _play_rounds(space, terms, readings, mask, progress)
+    if unavailable is not None and not is_mask:
+        game.close(unavailable)
+    integrate = _integrator(game, readings, mask) if terms.rule.slow_to_integrate else None
+    return Result(game, readings, integrate)
+
+
+def _play_rounds(
+    space: Space[A], terms: Terms, table: Table, mask: Bools | None, progress: Progress | None
+) -> tuple[Game[A], Table, Bools | None]:
+    """Play the table, or if some of its rows turn out to be empty, the others."""
+    game = Game(space, replace(terms, horizon=terms.horizon or len(table.values)), integrate=False)
+    if play(game, table, mask, progress):
+        return game, table, mask
+    (kept,) = (~np.isnan(table.values).all(axis=1)).nonzero()
+    if not len(kept):
+        raise InputError("The table holds no reading at all. Give at least one round.")
+    rounds = replace(
+        table,
+        values=table.values[kept],
+        labels=None if table.labels is None else table.labels.gather(kept),
+        locate=lambda row, column: table.locate(int(kept[row]), column),
+    )
+    return _play_rounds(space, terms, rounds, None if mask is None else mask[kept], progress)
+
+
+def play(game: Game[Any], table: Table, mask: Bools | None, progress: Progress | None) -> bool:
+    """Play every row, in calls short enough for Ctrl-C. False if a row is empty."""
+    loop, rows = game.loop, len(table.values)
+    loop.round.rows, loop.archive_words = table.values, game.space.archive_words
+    loop.paid, loop.marks = np.empty((rows, 1)), np.empty(rows, np.int64)
+    if mask is not None:
+        loop.closed_rows = mask
+    first, done, step = loop.turn.number, 0, _CELLS_IN_FIRST_CALL // game.space.dimension + 1
+    advance = game.play
+    while done < rows:
+        started = clock.perf_counter()
+        outcome = advance(min(rows, done + step))
+        done = loop.turn.number - first
+        if outcome == status.EMPTY:
+            return False
+        if outcome == status.ARCHIVE_FULL:
+            words = loop.archive.words
+            loop.archive.words = floats(2 * len(words) + loop.archive_words)
+            loop.archive.words[: len(words)] = words
+        elif outcome:
+            place = table.locate(done, loop.round.filler.column)
+            raise InputError(f"{place}: {game.refusal(outcome)}")
+        elif clock.perf_counter() - started < _SECONDS_A_CALL / 4:
+            step *= 4
+        if progress:
+            progress(done, rows)
+    loop.closed_rows = loop.closed_rows[:0]
+    return True
+
+
+def _integrator(game: Game[Any], table: Table, mask: Bools | None) -> Callable[[], float]:
+    """Plays again, averaging over the coins: that takes many times as long as deciding."""
+    if table.values.size <= _CELLS_WORTH_COPYING:
+        table = replace(table, values=table.values.copy())
+
+    def integrate() -> float:
+        again = Game(game.space, game.terms)
+        whole = play(again, table, mask, None)
+        if not (whole and np.array_equal(again.loop.totals, game.loop.totals)):
+            raise InputError("The array has changed since its replay. Replay a copy of it.")
+        return again.loop.expected_cost
+
+    return integrate
+
+
+def _as_mask(unavailable: Any, space: Space[Any], table: Table, time: str | None) -> Bools:
+    labelled = time if time in getattr(unavailable, "columns", ()) else None
+    values = match_table(as_table(unavailable, time=labelled, names=space.names), space).values
+    if len(values) != len(table.values) or not np.isin(values[~np.isnan(values)], (0, 1)).all():
+        raise InputError(
+            f"unavailable must hold true or false for each of the {len(table.values):,} rounds, "
+            "or be a list of names."
+        )
+    return values == 1

@@ -1,0 +1,34 @@
+"""Remarks on readings that may not mean what they say."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+from hannan.engine.arrays import Floats
+from hannan.errors import listing
+from hannan.tables import FAILED
+
+_SUSPECTS = (0, -1)
+
+
+def describe_suspects(values: Floats, names: Sequence[Hashable], failed: Any) -> list[str]:
+    """Probes often write 0 or -1 for a failure, which would look like the best reading of all."""
+    if np.fmin.reduce(values, axis=None) > 0:
+        return []
+    declared = {str(each).removesuffix(".0") for each in failed}
+    hits = {each: (values == each).any(axis=0) for each in _SUSPECTS}
+    negative = ((values < 0) & (values != -1) & (values != FAILED)).any(axis=0)
+    measured = ((values > 0) & (values != 1)).any(axis=0)  # zeros among ones are just losses
+    suspect = {
+        each: columns
+        for each, found in hits.items()
+        if str(each) not in declared and (columns := found & measured & ~negative).any()
+    }
+    if not suspect:
+        return []
+    where = listing(names[i] for i in np.any(list(suspect.values()), axis=0).nonzero()[0])
+    return [
+        f"Readings of exactly {' or '.join(map(str, suspect))} stand among positive ones in "
+        f"{where}. If they mean a failure, say so with --failed={','.join(map(str, suspect))}."
+    ]

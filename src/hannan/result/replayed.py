@@ -1,0 +1,71 @@
+"""The result of a replay, which also knows each round."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from hannan.game.game import Game
+from hannan.result.notes import describe_suspects
+from hannan.result.summary import Summary
+from hannan.tables import Table
+
+if TYPE_CHECKING:
+    import polars as pl
+
+A = TypeVar("A")
+
+
+class Result(Summary[A]):
+    """A `Summary` of a replay, with its rounds."""
+
+    def __init__(self, game: Game[A], table: Table, integrate: Callable[[], float] | None) -> None:
+        super().__init__(game)
+        self._table, self._integrate = table, integrate
+
+    @cached_property
+    def expected_cost(self) -> float:
+        return self._in_users_terms(self._integrate() if self._integrate else self._expected)
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """What to know about how the input was read."""
+        suspects = describe_suspects(self._table.values, self.space.names, self._game.terms.failed)
+        return [*self._table.notes, *suspects]
+
+    @property
+    def costs(self) -> np.ndarray[Any, np.dtype[np.float64]]:
+        """What the rule paid, or earned, in each round."""
+        return self._game.terms.sign * self._game.loop.paid[:, 0] + 0.0
+
+    @property
+    def decisions(self) -> list[Any]:
+        """What the rule did in each round."""
+        cells, picks = self._history()
+        return [cells[pick] for pick in picks.tolist()]
+
+    def to_frame(self) -> "pl.DataFrame":
+        """A Polars frame with a row a round: its label, the decision, its cost and their total."""
+        import polars as pl
+
+        cells, picks = self._history()
+        labels = self._table.labels
+        columns = {
+            "decision": pl.Series(list(cells), strict=False).gather(picks),
+            "reward" if self.maximize else "cost": self.costs,
+            "total": self.costs.cumsum(),
+        }
+        label = self._table.label_column
+        return pl.DataFrame(
+            {
+                "round" if not label or label in columns else label: (
+                    np.arange(1, self.rounds + 1) if labels is None else labels
+                ),
+                **columns,
+            }
+        )
+
+    def _history(self) -> tuple[Any, Any]:
+        loop = self._game.loop
+        return self.space.history(loop.marks, loop.archive.words)

@@ -1,0 +1,102 @@
+"""The totals of a run, beside the best fixed decision in hindsight."""
+
+import math
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from hannan.game.game import Game
+
+A = TypeVar("A")
+
+KEYS = (
+    *("rounds", "rule", "seed", "total_cost", "expected_cost", "best", "best_cost"),
+    *("regret", "average_regret", "bound", "switches", "filled", "next"),
+)
+
+
+class Summary(Generic[A]):
+    """How a rule has done. With `maximize`, the totals are rewards.
+
+    Attributes
+    ----------
+    total_cost, expected_cost
+        The cost of the actions drawn, and the same averaged over the rule's coins.
+    best, best_cost
+        The best fixed action in hindsight, and its total.
+    regret, average_regret
+        How much worse than `best` the rule did, in all and per round. It can be negative.
+    bound
+        The proved bound on expected regret for this run, or None where no theorem applies.
+    switches, filled, blank_picks
+        Changes of action; blank readings filled in; rounds in which the action met one.
+    next
+        The action for the coming round.
+    tuning
+        The rates, range and restarts that the rule used.
+    """
+
+    def __init__(self, game: Game[A]) -> None:
+        loop, terms = game.loop, game.terms
+        self.space, self.maximize, self._game = game.space, terms.maximize, game
+        self.rule, self.seed, self.rounds = str(terms.rule), terms.seed, loop.turn.number
+        self.oblivious = terms.rule.oblivious
+        self.total_cost = self._in_users_terms(loop.total_cost)
+        self._expected = loop.expected_cost
+        self.switches, self.blank_picks = loop.switches, loop.blank_picks
+        self.next = game.decision()
+        self.tuning = loop.player.tuning()
+        counts = loop.round.filler.counts
+        self.filled, self.missing = int(counts.sum()), loop.round.filler.method
+        self.filled_by_name = {game.space.names[i]: int(counts[i]) for i in counts.nonzero()[0]}
+
+    @property
+    def expected_cost(self) -> float:
+        return self._in_users_terms(self._expected)
+
+    @property
+    def best(self) -> A:
+        return self._hindsight[0]
+
+    @property
+    def best_cost(self) -> float:
+        return self._in_users_terms(self._hindsight[1])
+
+    @property
+    def bound(self) -> float | None:
+        return self._hindsight[2] if math.isfinite(self._hindsight[2]) else None
+
+    @property
+    def regret(self) -> float:
+        return self._in_users_terms(self.total_cost - self.best_cost)
+
+    @property
+    def average_regret(self) -> float:
+        return self.regret / max(self.rounds, 1)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        plain = {key: getattr(self, key) for key in KEYS}
+        plain.update(best=self.space.plain(self.best), next=self.space.plain(self.next))
+        tuning = {key: each if math.isfinite(each) else None for key, each in self.tuning.items()}
+        return {**plain, "blank_picks": self.blank_picks, "tuning": tuning}
+
+    def freeze(self) -> "Summary[A]":
+        """Compute now what is otherwise computed when first read, as the game will go on."""
+        _ = self._hindsight
+        del self._game
+        return self
+
+    def __repr__(self) -> str:
+        shown = ("rule", "rounds", "next", "total_cost", "best", "regret", "bound")
+        fields = ((key, getattr(self, key)) for key in shown)
+        texts = (f"{k}={v:.6g}" if isinstance(v, float) else f"{k}={v!r}" for k, v in fields)
+        return f"{type(self).__name__}({', '.join(texts)})"
+
+    @cached_property
+    def _hindsight(self) -> tuple[A, float, float]:
+        self._game.appraise()
+        loop = self._game.loop
+        return self.space.present(loop.best), loop.best_cost, loop.bound
+
+    def _in_users_terms(self, cost: float) -> float:
+        return 0.0 - cost if self.maximize else cost
