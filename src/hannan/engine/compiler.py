@@ -14,7 +14,7 @@ from hannan.engine.kernels import KERNELS
 __all__ = ["build", "lower_lanes"]
 
 # All that the object file may need from the process that loads it.
-_C_LIBRARY = {"exp", "expm1", "log", "log1p", "log2", "pow", "memcpy", "memmove", "memset"}
+_C_LIBRARY = {"exp", "expm1", "log", "log1p", "log2", "pow", "sqrt", "memcpy", "memmove", "memset"}
 
 
 def build(shape: Any, method: Any, symbol: str, machine: Any) -> bytes:

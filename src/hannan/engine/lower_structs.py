@@ -1,6 +1,7 @@
 """Teaches Numba the fields and methods of a `Struct`, which compiled code holds by its address."""
 
 import functools
+import operator
 from types import FunctionType
 from typing import Any
 
@@ -16,6 +17,7 @@ from numba.extending import (
     models,
     register_jitable,
     register_model,
+    type_callable,
 )
 
 from hannan.engine.struct import Scalar
@@ -37,6 +39,15 @@ class StructType(types.Type):
         super().__init__(f"{self.cls.__name__}_{serial}")
 
 
+class MembersType(types.Type):
+    """A tuple of like structs. Numba's own tuples check their index, and so can raise."""
+
+    def __init__(self, member: StructType, count: int) -> None:
+        self.member, self.count = member, count
+        super().__init__(f"{count}x{member}")
+
+
+@register_model(MembersType)
 @register_model(StructType)
 class _StructModel(models.PrimitiveModel):
     def __init__(self, manager: Any, struct: Any) -> None:
@@ -48,7 +59,7 @@ def numba_type(shape: Any) -> Any:
     if shape[0] is np.ndarray:
         return types.Array(from_dtype(np.dtype(shape[1])), shape[2], "C")
     if shape[0] is tuple:
-        return types.UniTuple(numba_type(shape[1]), shape[2])
+        return MembersType(numba_type(shape[1]), shape[2])
     return StructType(shape, numba_type.cache_info().misses)
 
 
@@ -110,17 +121,34 @@ def _get(context: Any, builder: Any, struct: StructType, address: Any, name: str
     if name not in struct.fields:
         return address  # a bound method is its receiver
     kind, word = struct.fields[name], struct.cls.layout[name].word
-    if isinstance(kind, StructType):
+    if isinstance(kind, StructType | MembersType):
         return _fixed(builder, address, word, address.type)
-    if isinstance(kind, types.UniTuple):
-        table = _fixed(builder, address, word, address.type)
-        members = [_fixed(builder, table, i, address.type) for i in range(kind.count)]
-        return context.make_tuple(builder, kind, members)
     if isinstance(kind, types.Array):
         return _array(context, builder, kind, address, word)
     return context.unpack_value(
         builder, kind, _slot(builder, address, word, context.get_data_type(kind))
     )
+
+
+@type_callable(len)
+def _type_length(_: Any) -> Any:
+    return lambda members: types.int64 if isinstance(members, MembersType) else None
+
+
+@lower_builtin(len, MembersType)
+def _length(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return _WORD(signature.args[0].count)
+
+
+@type_callable(operator.getitem)
+def _type_member(_: Any) -> Any:
+    return lambda members, index: members.member if isinstance(members, MembersType) else None
+
+
+@lower_builtin(operator.getitem, MembersType, types.Integer)
+def _member(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    table, index = values
+    return _fixed(builder, builder.gep(table, [index]), 0, table.type)
 
 
 def _array(context: Any, builder: Any, kind: Any, address: Any, word: int) -> Any:

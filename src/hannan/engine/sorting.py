@@ -24,7 +24,8 @@ class Sorter(Struct):
             source[i] = i
         for level in range(passes):
             width = 1 << level
-            for start in range(0, count, 2 * width):
+            for pair in range(((count - 1) >> (level + 1)) + 1):
+                start = 2 * width * pair
                 middle, stop = min(start + width, count), min(start + 2 * width, count)
                 left, right = start, middle
                 for i in range(start, stop):

@@ -19,7 +19,8 @@ class Struct:
 
     Annotate every field in the class body. A `float`, `int` or `bool` starts at zero, and compiled
     code may assign to it. Any other field holds a C-contiguous array, a struct or a tuple of like
-    structs; only Python may rebind it. A float vector that `floats` did not make is copied. The
+    structs (index it, as compiled code cannot iterate it); only Python may rebind it. A float
+    vector that `floats` did not make is copied. The
     classes of the structs held are fixed at compile time, so a call through a field costs nothing.
     Attributes with no annotation are for Python alone.
     """

@@ -35,7 +35,8 @@ class Readings(Round):
                 fill(self.blanks, 0.0)
         else:
             self.settle()
-            if refusal := filler.check(self.rows[row]):
+            refusal = filler.check(self.rows[row])
+            if refusal:
                 return refusal
             filler.fill(self.rows[row], self)
             least, greatest, size = take_in(self.costs, 1.0, self.costs)

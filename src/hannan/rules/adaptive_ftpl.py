@@ -66,16 +66,16 @@ class AdaptivePlayer(Player):
     def decide(self, turn: Turn, action: Action) -> None:
         if not self.redraw:
             self.perturb(0)
-            self.oracle.best(turn.restrict(self.weights), action)
+            self.oracle.best_open(self.weights, turn, action)
         # The gap is always measured with fresh noise.
         self.perturb(turn.number + 1)
-        self.oracle.best(turn.restrict(self.weights), self.probe)
+        self.oracle.best_open(self.weights, turn, self.probe)
         if self.redraw:
             action.take(self.probe)
 
     def update(self, turn: Turn, round: Round, action: Action) -> float:
         add(self.weights, round.costs)
-        self.oracle.best(turn.restrict(self.weights), self.prophet)
+        self.oracle.best_open(self.weights, turn, self.prophet)
         if not self.prophet.equals(self.probe):
             self.gaps += max(0.0, self.probe.cost(self.weights) - self.prophet.cost(self.weights))
         round.add_to(self.totals)

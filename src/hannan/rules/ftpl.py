@@ -141,7 +141,7 @@ class FtplPlayer(Perturber):
     def decide(self, turn: Turn, action: Action) -> None:
         self.use_noise(turn.number + 1 if self.redraw else 1)
         self.noise.perturb(self.weights, self.totals)
-        self.oracle.best(turn.restrict(self.weights), action)
+        self.oracle.best_open(self.weights, turn, action)
 
     def update(self, turn: Turn, round: Round, action: Action) -> float:
         known = self.integrate and self.probabilities(turn, self.weights)
@@ -154,7 +154,7 @@ class FtplPlayer(Perturber):
         return self.noise.bound(spread, size)
 
     def probabilities(self, turn: Turn, out: Floats) -> bool:
-        return self.noise.chances(out, turn.restrict(self.totals))
+        return self.noise.chances(out, turn.scratch if turn.restrict(self.totals) else self.totals)
 
 
 class LazyPlayer(Perturber):
@@ -177,7 +177,7 @@ class LazyPlayer(Perturber):
     def decide(self, turn: Turn, action: Action) -> None:
         self.use_noise(self.noise.schedule.horizon if self.doubles else 1)
         if self.move_grid_point() or turn.any_closed or not self.holds:
-            self.oracle.best(turn.restrict(self.weights), self.held)
+            self.oracle.best_open(self.weights, turn, self.held)
             self.holds = not turn.any_closed
         action.take(self.held)
 

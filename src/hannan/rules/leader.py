@@ -37,7 +37,7 @@ class Follower(Struct):
         self.oracle, self.advice = space.oracle(), space.action()
 
     def advise(self, turn: Turn) -> None:
-        self.oracle.best(turn.restrict(self.totals), self.advice)
+        self.oracle.best_open(self.totals, turn, self.advice)
 
     def learn(self, costs: Floats) -> None:
         add_scaled(self.totals, costs, self.discount, self.totals)

@@ -109,7 +109,7 @@ class Epochs(Player):
         if self.started():
             self.inner.decide(turn, action)
         else:
-            self.oracle.best(turn.restrict(self.zeros), action)
+            self.oracle.best_open(self.zeros, turn, action)
             self.leader.take(action)
 
     def update(self, turn: Turn, round: Round, action: Action) -> float:

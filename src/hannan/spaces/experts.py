@@ -8,7 +8,6 @@ from hannan.engine.arrays import Floats, Ints, floats
 from hannan.engine.random import draw, uniform
 from hannan.engine.vectors import (
     add_and_least,
-    add_scaled,
     affine,
     argmin,
     dot,
@@ -120,9 +119,8 @@ class Softmax(Gibbs):
     def weigh(self, rate: float, turn: Turn) -> None:
         self.rate = rate
         totals, low = self.totals, self.least_total
-        if turn.any_closed:
-            add_scaled(self.weights, totals, 1.0, turn.barred)
-            totals, low = self.weights, least(self.weights)
+        if turn.restrict(totals):
+            totals, low = turn.scratch, least(turn.scratch)
         self.weight_sum = soft_weights(self.weights, totals, low, rate)
 
     def weigh_by(self, weights: Floats) -> None:

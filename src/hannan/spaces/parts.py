@@ -21,12 +21,11 @@ class Turn(Struct):
     def __init__(self, dimension: int) -> None:
         self.barred, self.scratch = floats(dimension), floats(dimension)
 
-    def restrict(self, weights: Floats) -> Floats:
-        """The weights, with those of closed coordinates infinite. Valid until the next call."""
-        if not self.any_closed:
-            return weights
-        add_scaled(self.scratch, weights, 1.0, self.barred)
-        return self.scratch
+    def restrict(self, weights: Floats) -> bool:
+        """If anything is closed, put in `scratch` the weights with those of the closed infinite."""
+        if self.any_closed:
+            add_scaled(self.scratch, weights, 1.0, self.barred)
+        return self.any_closed
 
     def allows(self, action: "Action") -> bool:
         return not self.any_closed or action.cost(self.barred) < inf
@@ -109,6 +108,9 @@ class Oracle(Struct):
     def best(self, weights: Floats, action: Action) -> None:
         raise NotImplementedError
 
+    def best_open(self, weights: Floats, turn: Turn, action: Action) -> None:
+        self.best(turn.scratch if turn.restrict(weights) else weights, action)
+
 
 class Gibbs(Struct):
     """Running totals, and the distribution p(x) ∝ exp(−rate · totals·x) over all actions."""
@@ -127,7 +129,7 @@ class Gibbs(Struct):
     def weigh(self, rate: float, turn: Turn) -> None:
         """Form the distribution over the open actions. An infinite rate ties the leaders."""
         self.rate = rate
-        self.weigh_by(turn.restrict(self.totals))
+        self.weigh_by(turn.scratch if turn.restrict(self.totals) else self.totals)
 
     def mix(self, costs: Floats) -> float:
         """Add the costs and give the mix loss, −ln E exp(−rate · cost) / rate.

@@ -52,16 +52,15 @@ class Heuristics(Struct):
         self.detector = ChangeDetector()
 
     def advise(self, turn: Turn) -> None:
-        for follower in self.followers:
-            follower.advise(turn)
+        for i in range(len(self.followers)):
+            self.followers[i].advise(turn)
 
     def learn(self, round: Round, losses: Floats) -> None:
         """Write each follower's loss, and update it."""
         followers = self.followers
-        for i, follower in enumerate(followers):
-            losses[i] = round.charge(follower.advice)
-            follower.learn(round.costs)
-        recent = min(1, len(followers) - 1)
-        if self.detector.alarmed_by(losses[0] - losses[recent]):
-            copy(followers[0].totals, followers[recent].totals)
+        for i in range(len(followers)):
+            losses[i] = round.charge(followers[i].advice)
+            followers[i].learn(round.costs)
+        if len(followers) > 1 and self.detector.alarmed_by(losses[0] - losses[1]):
+            copy(followers[0].totals, followers[1].totals)
             self.restarts += 1

@@ -47,8 +47,8 @@ class AutoOnExperts(Player):
         safe_share = shares[len(followers)] if turn.number else 1.0
         affine(self.chances, safe_share / self.softmax.weight_sum, self.softmax.weights, 0.0)
         if turn.number:
-            for i, follower in enumerate(followers):
-                follower.advice.add_to(self.chances, shares[i])
+            for i in range(len(followers)):
+                followers[i].advice.add_to(self.chances, shares[i])
         action.index = self.picker.pick(self.chances, turn.number)
 
     def close(self, turn: Turn) -> None:
@@ -68,14 +68,17 @@ class AutoOnExperts(Player):
         self.heuristics.learn(round, losses)
         if not turn.number:
             affine(losses, 0.0, losses, losses[safe])
-        costs = self.charge_closed(round, losses[safe]) if self.closures.any_closed else round.costs
+        costs = round.costs
+        if self.closures.any_closed:
+            self.charge_closed(round, losses[safe])
+            costs = self.charges
         self.safe.learn(costs, losses[safe], max(abs(round.low), abs(round.high)))
         if self.any_blank or round.any_blank:
             self.any_blank = round.any_blank
             copy(self.blanks, round.blanks)
         return self.master.learn()
 
-    def charge_closed(self, round: Round, paid: float) -> Floats:
+    def charge_closed(self, round: Round, paid: float) -> None:
         """Charge closed options what the mixture paid, which makes that its mean over all."""
         for i in blocks(self.charges):
             cost = load(round.costs, i)
@@ -83,7 +86,6 @@ class AutoOnExperts(Player):
             store(self.charges, i, charge)
             store(self.forgone, i, load(self.forgone, i) + (charge - cost))
         self.softmax.weigh_by(self.softmax.totals)
-        return self.charges
 
     def bound(self, best: Action) -> float:
         return self.master.tuner.bound() + self.safe.bound() + max(0.0, best.cost(self.forgone))

@@ -31,10 +31,8 @@ class AutoOnOracle(Player):
         self.heuristics.advise(turn)
         self.safe.decide(turn, self.safe_advice)
         self.master.weigh()
-        followers, adviser = (
-            self.heuristics.followers,
-            self.picker.pick(self.master.shares, turn.number),
-        )
+        adviser = self.picker.pick(self.master.shares, turn.number)
+        followers = self.heuristics.followers
         action.take(followers[adviser].advice if adviser < len(followers) else self.safe_advice)
 
     def update(self, turn: Turn, round: Round, action: Action) -> float:
