@@ -91,7 +91,7 @@ def _play_rounds(
     game = Game(space, replace(terms, horizon=terms.horizon or len(table.values)), integrate=False)
     if play(game, table, mask, progress):
         return game, table, mask
-    (kept,) = (~np.isnan(table.values).all(axis=1)).nonzero()
+    kept = np.flatnonzero(~np.isnan(table.values).all(axis=1))
     if not len(kept):
         raise InputError("The table holds no reading at all. Give at least one round.")
     rounds = replace(
@@ -119,9 +119,9 @@ def play(game: Game[Any], table: Table, mask: Bools | None, progress: Progress |
         if outcome == status.EMPTY:
             return False
         if outcome == status.ARCHIVE_FULL:
-            words = loop.archive.words
-            loop.archive.words = floats(2 * len(words) + loop.archive_words)
-            loop.archive.words[: len(words)] = words
+            words = loop.archive.numbers
+            loop.archive.numbers = floats(2 * len(words) + loop.archive_words)
+            loop.archive.numbers[: len(words)] = words
         elif outcome:
             place = table.locate(done, loop.round.filler.column)
             raise InputError(f"{place}: {game.refusal(outcome)}")
@@ -156,4 +156,4 @@ def _as_mask(unavailable: Any, space: Space[Any], table: Table, time: str | None
             f"unavailable must hold true or false for each of the {len(table.values):,} rounds, "
             "or be a list of names."
         )
-    return values == 1
+    return np.asarray(values == 1)

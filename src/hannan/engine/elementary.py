@@ -3,24 +3,27 @@
 import math
 
 from hannan.engine.kernels import kernel
-from hannan.engine.lanes import Lanes, exponent, floor, two_to, where_less
+from hannan.engine.lanes import Lanes, exponent, fma, two_to, where_less
 
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 _LOG2_E = 1.4426950408889634
+_ROUNDER = 1.5 * 2.0**52  # adding it rounds away the fraction
 _UNDERFLOW = -700.0
 
 
 @kernel
 def exp(x: Lanes) -> Lanes:
-    """The exponential of x <= 0, to two units in the last place; 0 below -700 and for NaN."""
-    y = where_less(_UNDERFLOW, x, x, _UNDERFLOW)
-    k = floor(y * _LOG2_E + 0.5)
-    r = (y - k * _LN2_HIGH) - k * _LN2_LOW
-    # The [6/6] Padé form: its two halves run side by side, where Taylor's is one long chain.
+    """The exponential of x <= 0, to three units in the last place; 0 below -700 and for NaN."""
+    k = fma(x, _LOG2_E, _ROUNDER) - _ROUNDER
+    r = fma(k, -_LN2_LOW, fma(k, -_LN2_HIGH, x))
+    # Taylor's series in Estrin's order, whose branches run side by side.
     s = r * r
-    even = 665280.0 + s * (75600.0 + s * (840.0 + s))
-    odd = r * (332640.0 + s * (10080.0 + s * 42.0))
-    return where_less(_UNDERFLOW, x, (1.0 + (odd + odd) / (even - odd)) * two_to(k), 0.0)
+    q = s * s
+    first = fma(fma(r, 1 / 6, 1 / 2), s, r + 1.0)
+    second = fma(fma(r, 1 / 5040, 1 / 720), s, fma(r, 1 / 120, 1 / 24))
+    third = fma(fma(r, 1 / 39916800, 1 / 3628800), s, fma(r, 1 / 362880, 1 / 40320))
+    series = fma(fma(q, 1 / 479001600, third), q * q, fma(second, q, first))
+    return where_less(_UNDERFLOW, x, series * two_to(k), 0.0)
 
 
 @kernel

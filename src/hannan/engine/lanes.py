@@ -60,6 +60,11 @@ def where_less(a: Lanes | float, b: Lanes | float, yes: Lanes | float, no: Lanes
     return np.where(np.less(a, b), yes, no)
 
 
+def fma(a: Lanes | float, b: Lanes | float, c: Lanes | float) -> Lanes:
+    """a·b + c. Compiled, it is rounded once."""
+    return np.asarray(a * b + c)
+
+
 def magnitude(lanes: Lanes) -> Lanes:
     return np.abs(lanes)
 

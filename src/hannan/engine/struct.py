@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Hashable
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -39,7 +39,7 @@ class Struct:
             setattr(cls, name, field)
         cls.references = tuple(n for n, each in cls.layout.items() if isinstance(each, Reference))
 
-    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         self = super().__new__(cls)
         words = np.zeros(cls._size, np.int64)
         memory = words.data.cast("B")

@@ -93,6 +93,14 @@ def argmin(x: Floats) -> int:
 
 
 @kernel
+def count_at_most(x: Floats, limit: float) -> float:
+    count = splat(0.0)
+    for i in blocks(x):
+        count = count + pad(where_less(limit, load(x, i), 0.0, 1.0), x, i, 0.0)
+    return lane_sum(count)
+
+
+@kernel
 def take_in(out: Floats, sign: float, row: Floats) -> tuple[float, float, float]:
     """out = sign·row, for a row of any array.
 
@@ -117,8 +125,8 @@ def soft_weights(out: Floats, x: Floats, low: float, rate: float) -> float:
     """
     total = splat(0.0)
     for i in blocks(out):
-        values = pad(load(x, i), out, i, inf)
-        weights = where_less(low, values, exp(rate * (low - values)), 1.0)
+        values = load(x, i)
+        weights = pad(where_less(low, values, exp(rate * (low - values)), 1.0), out, i, 0.0)
         store(out, i, weights)
         total = total + weights
     return lane_sum(total)

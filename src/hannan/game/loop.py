@@ -60,7 +60,7 @@ class Loop(Struct):
             outcome = self.decide()
             if outcome or self.row >= stop:
                 break
-            if self.archive.used + self.archive_words > len(self.archive.words):
+            if self.archive.used + self.archive_words > len(self.archive.numbers):
                 outcome = status.ARCHIVE_FULL
             else:
                 # The decision stands before the round's costs are read.

@@ -1,5 +1,7 @@
 """Turns the rows of a table into rounds."""
 
+from typing import Any
+
 import numpy as np
 
 from hannan.engine.arrays import Floats
@@ -17,7 +19,7 @@ class Readings(Round):
     unsaved_row: int
     """The latest row, from 1, if it was whole and the filler has not yet seen it."""
 
-    def __init__(self, space: Space[object], filler: Filler) -> None:
+    def __init__(self, space: Space[Any], filler: Filler) -> None:
         super().__init__(space.dimension)
         self.rows, self.gauge, self.filler = np.zeros((0, space.dimension)), space.gauge(), filler
 

@@ -7,9 +7,22 @@ import numpy as np
 
 from hannan.engine.arrays import Floats
 from hannan.errors import listing
+from hannan.result.summary import Summary
 from hannan.tables import FAILED
 
 _SUSPECTS = (0, -1)
+
+
+def describe_filling(summary: Summary[Any]) -> list[str]:
+    if not summary.filled:
+        return []
+    methods = {"worst": "the round's worst reading", "last": "the last reading"}
+    counts = sorted(summary.filled_by_name.items(), key=lambda each: -each[1])
+    return [
+        f"Blank or failed readings: {summary.filled:,}, in "
+        f"{listing((f'{name} ({count:,})' for name, count in counts), most=4)}. "
+        f"Blanks were filled with {methods.get(str(summary.missing), summary.missing)}."
+    ]
 
 
 def describe_suspects(values: Floats, names: Sequence[Hashable], failed: Any) -> list[str]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from hannan.game.game import Game
-from hannan.result.notes import describe_suspects
+from hannan.result.notes import describe_filling, describe_suspects
 from hannan.result.summary import Summary
 from hannan.tables import Table
 
@@ -32,7 +32,7 @@ class Result(Summary[A]):
     def notes(self) -> list[str]:
         """What to know about how the input was read."""
         suspects = describe_suspects(self._table.values, self.space.names, self._game.terms.failed)
-        return [*self._table.notes, *suspects]
+        return [*self._table.notes, *describe_filling(self), *suspects]
 
     @property
     def costs(self) -> np.ndarray[Any, np.dtype[np.float64]]:
@@ -68,4 +68,4 @@ class Result(Summary[A]):
 
     def _history(self) -> tuple[Any, Any]:
         loop = self._game.loop
-        return self.space.history(loop.marks, loop.archive.words)
+        return self.space.history(loop.marks, loop.archive.numbers)

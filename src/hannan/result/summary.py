@@ -47,7 +47,9 @@ class Summary(Generic[A]):
         self.tuning = loop.player.tuning()
         counts = loop.round.filler.counts
         self.filled, self.missing = int(counts.sum()), loop.round.filler.method
-        self.filled_by_name = {game.space.names[i]: int(counts[i]) for i in counts.nonzero()[0]}
+        self.filled_by_name = {
+            self.space.names[int(i)]: int(counts[i]) for i in counts.nonzero()[0]
+        }
 
     @property
     def expected_cost(self) -> float:

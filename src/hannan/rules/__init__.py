@@ -27,7 +27,7 @@ RULES: list[type[Rule]] = [
     FlipFlop,
     FixedShare,
 ]
-_ALIASES = {"frequency-count": Leader, "pfc": Ftpl}
+_ALIASES: dict[str, type[Rule]] = {"frequency-count": Leader, "pfc": Ftpl}
 
 
 def parse(rule: str | Rule) -> Rule:
@@ -38,7 +38,7 @@ def parse(rule: str | Rule) -> Rule:
     """
     if isinstance(rule, Rule):
         return rule
-    return parse_rule(rule, {**{each.name: each for each in RULES}, **_ALIASES})
+    return parse_rule(rule, {each.name: each for each in RULES} | _ALIASES)
 
 
 def fitting(space: Space[Any]) -> list[str]:

@@ -16,7 +16,7 @@ _ROUNDING = 1e-12
 
 @dataclass(frozen=True)
 class AdaHedge(Rule):
-    """Exponential weights with nothing to set; safe on costs of any size.
+    """Like hedge, when you know neither horizon nor range.
 
     The rate is ln(N)/Δ, where Δ sums the gaps between each round's expected cost and its mix loss.
     Regret is at most 2Δ on every run (de Rooij, van Erven, Grünwald and Koolen 2014).
@@ -33,8 +33,9 @@ class AdaHedge(Rule):
 
 @dataclass(frozen=True)
 class FlipFlop(AdaHedge):
-    """Alternates leader and adahedge; for costs that are probably steady but may not be.
+    """When costs are probably steady, but may not be.
 
+    Alternates `leader`, with ties split evenly, and `adahedge`.
     Regret is within a constant factor of the better of the two, and at most Δ_L + 3.73·Δ_H, the
     gap sums of its two modes (de Rooij, van Erven, Grünwald and Koolen 2014).
     """

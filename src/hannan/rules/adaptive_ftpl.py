@@ -13,7 +13,7 @@ from hannan.spaces.parts import Action, Oracle, Round, Turn
 
 @dataclass(frozen=True)
 class AdaptiveFtpl(Rule):
-    """Perturbed leader with nothing to set; adds little noise where the leader does well.
+    """Like ftpl, when you know neither horizon nor range.
 
     The noise is uniform up to Δ/D, where Δ sums what seeing each round in advance would have
     saved. Regret is at most 2√(Σ R_t(D·A_t + R_t)).

@@ -17,7 +17,7 @@ from hannan.spaces.parts import Action, Round, Turn
 
 @dataclass(frozen=True)
 class FixedShare(HorizonRule):
-    """Follows a best option that changes a few times; for regimes that last.
+    """When the best option changes a few times.
 
     After each round a share `alpha` of the weight is spread evenly. Against any sequence with at
     most `m` changes, regret is at most K/eta + eta·R²T/8, where

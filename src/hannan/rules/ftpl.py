@@ -27,8 +27,9 @@ _EXPERTS = {
 
 @dataclass(frozen=True)
 class Ftpl(HorizonRule):
-    """Hannan's rule: the leader after random bonuses. One oracle call a round, on any space.
+    """Hannan's rule, for any space at one oracle call a round.
 
+    Plays the leader after random bonuses.
     On `Experts`, regret is at most R(εT + H_n/ε), or 2R√(T·H_n) by default. With uniform noise on
     any space it is at most εRAT + D/ε, or 2√(DRAT) (Kalai and Vempala 2005). With no horizon the
     noise grows as √t, which with uniform noise is Hannan's rule of 1957.
@@ -62,7 +63,7 @@ class Ftpl(HorizonRule):
 
     def player(self, setting: Setting) -> Player:
         kinds = _EXPERTS if isinstance(setting.space, Experts) else _ANY_SPACE
-        kind = kinds.get(self.noise or next(iter(kinds)))
+        kind = kinds.get(str(self.noise or ("geometric" if kinds is _EXPERTS else "uniform")))
         if kind is None:
             raise InputError(f"{self.noise} noise needs Experts. Use {' or '.join(kinds)} noise.")
         if kind is noise.GeometricBonus:
@@ -78,7 +79,7 @@ class Ftpl(HorizonRule):
 
 @dataclass(frozen=True)
 class LazyFtpl(HorizonRule):
-    """Perturbed leader that seldom changes; for when a switch or an oracle call is dear.
+    """When a switch or an oracle call is dear.
 
     Rounds the totals up to a randomly shifted grid of width 1/epsilon and acts only when they move.
     It has the bound of `ftpl` with uniform noise, and at most εAT expected switches (Kalai and

@@ -16,7 +16,7 @@ HOEFFDING = sqrt(1 / 8)
 
 @dataclass(frozen=True)
 class Hedge(HorizonRule):
-    """Textbook exponential weights, for when you know the horizon and the range.
+    """Exponential weights, when you know horizon and range.
 
     Draws an action with probability proportional to exp(−eta · its total). Over N actions, regret
     is at most ln(N)/eta + eta·R²T/8, which is R√(T ln(N)/2) by default (Cesa-Bianchi and Lugosi

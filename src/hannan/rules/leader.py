@@ -1,6 +1,7 @@
 """Follow the Leader."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from hannan.engine.arrays import Floats, floats
 from hannan.engine.struct import Struct
@@ -12,7 +13,7 @@ from hannan.spaces.parts import Action, Oracle, Round, Turn
 
 @dataclass(frozen=True)
 class Leader(Rule):
-    """The cheapest so far. Hard to beat on steady costs; hostile ones ruin it.
+    """The cheapest so far; for steady costs, never hostile ones.
 
     Regret is at most the widest spread of a round times the number of changes of leader, counting
     one after the last round (Kalai and Vempala 2005). Also called Frequency Count.
@@ -32,7 +33,7 @@ class Follower(Struct):
     oracle: Oracle
     advice: Action
 
-    def __init__(self, space: Space[object], discount: float = 1.0) -> None:
+    def __init__(self, space: Space[Any], discount: float = 1.0) -> None:
         self.totals, self.discount = floats(space.dimension), discount
         self.oracle, self.advice = space.oracle(), space.action()
 
@@ -49,7 +50,7 @@ class LeaderPlayer(Player):
     changes: int
     spread: float
 
-    def __init__(self, space: Space[object]) -> None:
+    def __init__(self, space: Space[Any]) -> None:
         self.follower, self.previous = Follower(space), space.action()
 
     def decide(self, turn: Turn, action: Action) -> None:

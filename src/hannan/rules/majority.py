@@ -14,7 +14,7 @@ from hannan.spaces.parts import Action, Round, Turn
 
 @dataclass(frozen=True)
 class WeightedMajority(HorizonRule):
-    """Within a factor 1 + epsilon of the best; for when the best costs next to nothing.
+    """When the best action costs next to nothing.
 
     Multiplies each weight by (1 − epsilon)^(cost/R), or by (1 + epsilon)^(reward/R). Regret is at
     most epsilon times the best total, plus R·ln(N)/epsilon (Littlestone and Warmuth 1994; Arora,
@@ -46,7 +46,7 @@ class WeightedMajority(HorizonRule):
 
 @dataclass(frozen=True)
 class Dartboard(WeightedMajority):
-    """Weighted majority that seldom changes its mind; for when a switch has a price.
+    """Like weighted-majority, when a switch has a price.
 
     Keeps its action with probability (1 − epsilon)^(cost/R) and otherwise draws again, which leaves
     each round's probabilities and the bound as they are (Geulen, Vöcking and Winkler 2010).

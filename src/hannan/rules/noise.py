@@ -1,6 +1,7 @@
 """The perturbations of Follow the Perturbed Leader, each with its tuning and its bound."""
 
 from math import log, log1p, sqrt
+from typing import Any
 
 from hannan.engine.arrays import Floats, floats
 from hannan.engine.lanes import blocks, floor, load, store
@@ -20,7 +21,7 @@ class Uniform(Struct):
     schedule: Schedule
     sign: float
 
-    def __init__(self, space: Space[object], epsilon: float | None, horizon: int) -> None:
+    def __init__(self, space: Space[Any], epsilon: float | None, horizon: int) -> None:
         self.values, self.sign = floats(space.dimension), 1.0
         self.schedule = Schedule(epsilon, horizon, space.diameter)
 
@@ -47,7 +48,7 @@ class Uniform(Struct):
 class Exponential(Uniform):
     """Z/epsilon, with Z standard exponential: a bonus, or a toll where weights must be positive."""
 
-    def __init__(self, space: Space[object], epsilon: float | None, horizon: int) -> None:
+    def __init__(self, space: Space[Any], epsilon: float | None, horizon: int) -> None:
         super().__init__(space, epsilon, horizon)
         self.sign = -1.0 if space.signed else 1.0
         self.schedule.penalty *= harmonic(space.dimension)
@@ -60,7 +61,7 @@ class Exponential(Uniform):
 class Gumbel(Uniform):
     """A Gumbel bonus over epsilon, which gives each option exactly its probability in `hedge`."""
 
-    def __init__(self, space: Space[object], epsilon: float | None, horizon: int) -> None:
+    def __init__(self, space: Space[Any], epsilon: float | None, horizon: int) -> None:
         super().__init__(space, epsilon, horizon)
         self.sign, self.schedule.penalty = -1.0, log(space.dimension)
 
@@ -83,7 +84,7 @@ class ExponentialBonus(Exponential):
     unit: float
     race: Race
 
-    def __init__(self, space: Space[object], epsilon: float | None, horizon: int) -> None:
+    def __init__(self, space: Space[Any], epsilon: float | None, horizon: int) -> None:
         self.values, self.race = floats(space.dimension), Race(space.dimension)
         self.schedule = Schedule(epsilon, horizon, harmonic(space.dimension), 1 if horizon else 0.5)
 

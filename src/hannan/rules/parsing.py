@@ -20,8 +20,7 @@ def parse_rule(text: object, known: Mapping[str, type[R]]) -> R:
     rule: Any = known.get(name.replace("_", "-"))
     if rule is None:
         raise InputError(f"There is no rule {name!r}. The rules are {', '.join(known)}.")
-    hints = typing.get_type_hints(rule)
-    kinds = {field.name: hints[field.name] for field in dataclasses.fields(rule)}
+    kinds = {field.name: field.type for field in dataclasses.fields(rule)}
     given: dict[str, Any] = {}
     for setting in filter(str.strip, settings.split(",")):
         parameter, _, value = (part.strip() for part in setting.partition("="))

@@ -31,6 +31,7 @@ class Space(ABC, Generic[A]):
     """Whether there is only one action."""
     noun = "option"
     """What a coordinate is called in messages."""
+    action_noun = "option"
     missing = "worst"
     """How a blank reading is filled by default."""
     signed = True
@@ -53,7 +54,7 @@ class Space(ABC, Generic[A]):
         """The action in a holder, as users see it."""
 
     @abstractmethod
-    def history(self, marks: Ints, words: Floats) -> tuple[Sequence[Any], Ints]:
+    def history(self, marks: Ints, numbers: Floats) -> tuple[Sequence[Any], Ints]:
         """A replay's decisions, as the cells that occur and each round's index among them."""
 
     def gibbs(self) -> Gibbs:
@@ -63,6 +64,10 @@ class Space(ABC, Generic[A]):
     def plain(self, action: A) -> Any:
         """An action as JSON holds it."""
         return action
+
+    def describe(self, action: A) -> str:
+        """An action in a line of text."""
+        return str(action)
 
     def offers(self, part: str) -> bool:
         return getattr(type(self), part) is not getattr(Space, part)

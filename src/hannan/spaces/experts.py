@@ -10,6 +10,7 @@ from hannan.engine.vectors import (
     add_and_least,
     affine,
     argmin,
+    count_at_most,
     dot,
     fill,
     least,
@@ -62,7 +63,7 @@ class Experts(Space[N]):
     def present(self, action: "Choice") -> N:
         return self.names[action.index]
 
-    def history(self, marks: Ints, words: Floats) -> tuple[Sequence[Any], Ints]:
+    def history(self, marks: Ints, numbers: Floats) -> tuple[Sequence[Any], Ints]:
         return self.names, marks
 
 
@@ -86,8 +87,15 @@ class Choice(Action):
 
 
 class Cheapest(Oracle):
+    last: int
+    steady: bool
+
     def best(self, weights: Floats, action: Any) -> None:
-        action.index = argmin(weights)
+        # Confirming a steady leader is a branch that the processor predicts, and need not wait for.
+        if not (self.steady and count_at_most(weights, weights[self.last]) == 1.0):
+            found = argmin(weights)
+            self.last, self.steady = found, found == self.last
+        action.index = self.last
 
 
 class Extremes(Gauge):

@@ -72,12 +72,12 @@ class Gauge(Struct):
 class Archive(Struct):
     """Room for the actions of a replay that no single number describes."""
 
-    words: Floats
+    numbers: Floats
     used: int
     latest: int
 
     def __init__(self) -> None:
-        self.words = floats(0)
+        self.numbers = floats(0)
 
 
 class Action(Struct):

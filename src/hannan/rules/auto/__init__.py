@@ -10,8 +10,9 @@ from hannan.spaces.experts import Experts
 
 @dataclass(frozen=True)
 class Auto(Rule):
-    """The default. Follows whichever of several heuristics works, with a safe rule behind them.
+    """The default: best on real data, safe on any.
 
+    Follows whichever of several heuristics works, with a safe rule behind them.
     The advisers are the leader, restarted when the world changes; the leader of recent rounds;
     the last round's best; and `adahedge` or `adaptive-ftpl`. The bound is the master's regret to
     its advisers plus the safe adviser's own. It needs no horizon, range or unit.

@@ -1,6 +1,7 @@
 """The advisers that do well on real data and promise nothing."""
 
 from math import sqrt
+from typing import Any
 
 from hannan.engine.arrays import Floats
 from hannan.engine.elementary import hypot
@@ -46,7 +47,7 @@ class Heuristics(Struct):
     detector: ChangeDetector
     restarts: int
 
-    def __init__(self, space: Space[object], sticky: bool) -> None:
+    def __init__(self, space: Space[Any], sticky: bool) -> None:
         discounts = _DISCOUNTS[:1] if sticky else _DISCOUNTS
         self.followers = tuple(Follower(space, discount) for discount in discounts)
         self.detector = ChangeDetector()

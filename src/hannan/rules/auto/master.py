@@ -51,7 +51,7 @@ class Master(Struct):
 
 
 class Picker(Struct):
-    """Draws from probabilities: afresh, or if sticky so that the draw changes as seldom as can be."""
+    """Draws from probabilities: afresh or, if sticky, with as few changes as can be."""
 
     sticky: bool
     key: int

@@ -1,0 +1,57 @@
+"""The `hannan` command: options in, calls, printing."""
+
+import os
+import sys
+from importlib import metadata
+
+from cyclopts import App, CycloptsError, Parameter
+
+from hannan.cli import choose
+from hannan.cli.options import join_range, rule_help
+from hannan.cli.printing import note
+from hannan.engine.native import compile_listeners
+from hannan.errors import InputError
+
+BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+
+
+def build_app() -> App:
+    app = App(
+        name="hannan",
+        help="Repeated decisions under uncertainty, with a proved bound on every run.",
+        help_format="plaintext",
+        help_epilogue=rule_help(),
+        version=lambda: metadata.version("hannan"),
+        default_parameter=Parameter(negative=(), show_default=False),
+        result_action="return_value",
+    )
+    app.command(choose.choose)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run the command line, and return its exit code."""
+    for stream in sys.stdout, sys.stderr:
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    compile_listeners[:] = [_say_compiling]
+    try:
+        tokens = join_range(sys.argv[1:] if arguments is None else arguments)
+        code = build_app()(tokens, exit_on_error=False, print_error=False)
+        sys.stdout.flush()
+    except (InputError, CycloptsError) as error:
+        note(f"Error: {error}")
+        return BAD_INPUT
+    except MemoryError:
+        note("Error: There is not enough memory for this input. Split it into parts.")
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    return int(code or 0)
+
+
+def _say_compiling() -> None:
+    note("Compiling the rule for this machine. It takes a few seconds, once.")
+    compile_listeners.clear()

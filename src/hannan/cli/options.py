@@ -1,0 +1,91 @@
+"""The options that mean the same in every command."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+from hannan import rules
+from hannan.errors import InputError
+from hannan.game.filling import as_failures
+from hannan.tables.words import is_number
+
+Source = Annotated[str, Parameter(allow_leading_hyphen=True)]
+Signed = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class Run:
+    rule: list[str] = field(default_factory=lambda: ["auto"])
+    """A rule from the list below, such as hedge or ftpl:epsilon=0.1. Repeat it to compare."""
+    seed: int | None = None
+    """Fixes the rule's coins. By default a fresh seed is drawn and reported."""
+    horizon: int | None = None
+    """The number of rounds to tune for. By default, those in the file."""
+    cost_range: Signed = None
+    """The least and greatest reading, as LOW,HIGH, for the textbook tunings."""
+    json: bool = False
+    """Print a JSON object for each rule, one a line."""
+    out: Path | None = None
+    """Write a row a round to this CSV or Parquet file."""
+
+    def terms(self) -> dict[str, Any]:
+        """The arguments of `replay` that these options stand for."""
+        cost_range = None
+        if self.cost_range is not None:
+            try:
+                low, high = map(float, re.split(r"\.\.|[,: ]+", self.cost_range.strip("()[] ")))
+            except ValueError:
+                raise InputError(
+                    f"--cost-range takes two numbers, such as 0,1, not {self.cost_range!r}."
+                ) from None
+            cost_range = low, high
+        return {"horizon": self.horizon, "cost_range": cost_range}
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class Layout:
+    time: str | None = None
+    """The column that labels the rounds, where that is not evident."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark, where the file leaves it in doubt."""
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class Gaps:
+    missing: Signed = None
+    """What stands in for a blank reading: worst, last or a number."""
+    failed: Signed = None
+    """Values that stand for a failure, such as timeout,0,-1."""
+    unavailable: list[str] = field(default_factory=list)
+    """Names, with commas between, that the next decision must avoid."""
+
+    @property
+    def failures(self) -> tuple[str, ...]:
+        return as_failures(self.failed)
+
+    def terms(self, names: Any) -> dict[str, Any]:
+        closed = [
+            name
+            for given in self.unavailable
+            for name in ([given] if given in names else filter(str.strip, given.split(",")))
+        ]
+        return {"missing": self.missing, "failed": self.failures, "unavailable": closed or None}
+
+
+def join_range(tokens: list[str]) -> list[str]:
+    """Lets `--cost-range 0 1` mean `--cost-range 0,1`."""
+    for i, token in enumerate(tokens[:-2]):
+        if token == "--cost-range" and "," not in tokens[i + 1] and is_number(tokens[i + 2]):
+            return [*tokens[: i + 1], ",".join(tokens[i + 1 : i + 3]), *tokens[i + 3 :]]
+    return tokens
+
+
+def rule_help() -> str:
+    lines = (f"  {each.name:19}{str(each.__doc__).splitlines()[0]}" for each in rules.RULES)
+    return "Rules:\n" + "\n".join(lines)

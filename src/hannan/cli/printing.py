@@ -1,0 +1,91 @@
+"""Results on standard output; notes and progress on standard error."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from hannan.result import Result
+from hannan.result.words import figure, printable
+
+_OBLIVIOUS = "if the costs do not react to the decisions"
+
+
+def note(text: str) -> None:
+    print("\n".join(map(printable, text.splitlines())), file=sys.stderr)
+
+
+@contextmanager
+def progress(title: str) -> Iterator[Callable[[int, int], None] | None]:
+    """A callback that draws a bar, if standard error is a terminal."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def show(results: Sequence[Result[Any]], as_json: bool) -> None:
+    for text in results[0].notes:
+        note(f"Note: {text}")
+    if as_json:
+        print("\n".join(json.dumps(each.to_dict(), default=str) for each in results))
+    elif len(results) == 1:
+        _show_one(results[0])
+    else:
+        _compare(results)
+
+
+def print_table(rows: Sequence[Sequence[str]], align: str) -> None:
+    """`align` has a `<` or a `>` for each column."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        padded = (f"{c:{side}{width}}" for c, side, width in zip(row, align, widths, strict=True))
+        print("  ".join(padded).rstrip())
+
+
+def _show_one(result: Result[Any]) -> None:
+    space, total = result.space, "reward" if result.maximize else "cost"
+    print(printable(f"Next: {space.describe(result.next)}"))
+    print(f"\n{result.rule} over {result.rounds:,} rounds, seed {result.seed}")
+    if result.bound is None:
+        promise = "no theorem covers this run"
+    else:
+        promise = f"proved for expected regret{f', {_OBLIVIOUS}' if result.oblivious else ''}"
+    versus = "better than" if result.regret < 0 else "worse than" if result.regret else "equal to"
+    rows = [
+        (f"Total {total}", result.total_cost, f"{figure(result.expected_cost)} expected"),
+        ("Best in hindsight", result.best_cost, space.describe(result.best)),
+        ("Regret", result.regret, f"{versus} the best fixed {space.action_noun}"),
+        ("Bound", result.bound, promise),
+        ("Switches", result.switches, ""),
+    ]
+    if result.filled:
+        rows.append(("Blanks picked", result.blank_picks, "rounds charged a filled-in value"))
+    print_table([(name, figure(value), remark) for name, value, remark in rows], "<><")
+    if result.tuning:
+        print(f"Tuning: {', '.join(f'{k} {figure(v)}' for k, v in result.tuning.items())}")
+
+
+def _compare(results: Sequence[Result[Any]]) -> None:
+    first = results[0]
+    space = first.space
+    total = "Reward" if first.maximize else "Cost"
+    rows = [["Rule", "Next", total, "Expected", "Regret", "Bound", "Switches", "Blanks picked"]]
+    for each in results:
+        mark = "*" if each.oblivious and each.bound is not None else ""
+        figures = (each.total_cost, each.expected_cost, each.regret)
+        counts = (mark + figure(each.bound), figure(each.switches), figure(each.blank_picks))
+        rows.append([each.rule, space.describe(each.next), *map(figure, figures), *counts])
+    columns = len(rows[0]) - (not first.filled)
+    print_table([row[:columns] for row in rows], "<<".ljust(columns, ">"))
+    print(f"\nBest in hindsight: {printable(space.describe(first.best))}")
+    print(f"It totals {figure(first.best_cost)} over {first.rounds:,} rounds. Seed {first.seed}.")
+    if any(row[5].startswith("*") for row in rows):
+        print(f"* The bound holds {_OBLIVIOUS}.")

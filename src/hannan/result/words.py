@@ -1,0 +1,17 @@
+"""Numbers and names as people read them."""
+
+
+def figure(value: float | None) -> str:
+    """Six significant digits, or the whole number with thousands marked.
+
+    >>> figure(1234567.8), figure(0.000123456789), figure(None)
+    ('1,234,568', '0.000123457', 'none')
+    """
+    if value is None:
+        return "none"
+    return f"{value:,.0f}" if 1e5 <= abs(value) < 1e15 else f"{value + 0:,.6g}"
+
+
+def printable(text: str) -> str:
+    """The text with control characters spelled out, so that a name cannot drive the terminal."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
