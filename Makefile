@@ -8,7 +8,7 @@ test: .venv/dev.installed
 	$(BIN)/python -m pytest -n auto
 
 demo: .venv/base.installed
-	$(BIN)/python examples/demo.py
+	$(BIN)/hannan demo
 
 bench: .venv/bench.installed
 	$(BIN)/python -m benchmarks

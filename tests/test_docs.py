@@ -1,4 +1,4 @@
-"""Runs the examples in README.md and docs/, a page at a time, beside a copy of examples/.
+"""Runs the examples in README.md and docs/, a page at a time, among the demo's files.
 
 A `python` block is run, as a doctest if it has `>>>`. In a `console` block each `$ hannan` line is
 run, and any output shown below it must match, with `...` standing for any text.
@@ -75,8 +75,7 @@ def matches(shown, printed):
     "page", [page for page in PAGES if blocks(page.read_text("utf-8"))], ids=lambda page: page.name
 )
 def test_examples_run_as_shown(page, tmp_path, monkeypatch):
-    if (ROOT / "examples").is_dir():
-        shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    shutil.copytree(ROOT / "src/hannan/demo_data", tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     run_page(page.read_text("utf-8"), str(page))
 

@@ -3,10 +3,12 @@
 import os
 import sys
 from importlib import metadata
+from pathlib import Path
 
 from cyclopts import App, CycloptsError, Parameter
 
 from hannan.cli import choose
+from hannan.cli.demo import run_demo
 from hannan.cli.options import join_range, rule_help
 from hannan.cli.printing import note
 from hannan.engine.native import compile_listeners
@@ -26,6 +28,12 @@ def build_app() -> App:
         result_action="return_value",
     )
     app.command(choose.choose)
+
+    @app.command
+    def demo(folder: Path = Path("hannan-demo"), /) -> None:
+        """Write generated example files to a folder, and run every kind of job on them."""
+        run_demo(folder, app)
+
     return app
 
 
