@@ -1,0 +1,103 @@
+"""A tiny instance of every space, with all that the common suite needs to know about it.
+
+To add a space, add an `Example` to `EXAMPLES`. Every rule that fits it is then tested on it.
+"""
+
+import dataclasses
+import typing
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pytest
+
+import hannan as hn
+
+
+def unchanged(value):
+    return value
+
+
+@dataclass(frozen=True)
+class Example:
+    """The suite generates a matrix with values from 0 up, a row a round, a column a coordinate."""
+
+    space: hn.Space
+    vectors: Callable[[], np.ndarray]
+    """Every action's vector, by brute force."""
+    vector_of: Callable[[Any], np.ndarray]
+    """The vector of an action as `decide` returns it."""
+    history: Callable[[np.ndarray], Any] = unchanged
+    """What `replay` takes for the matrix."""
+    round: Callable[[np.ndarray], Any] = unchanged
+    """What `update` takes for a row."""
+    costs: Callable[[np.ndarray], np.ndarray] = unchanged
+    """The costs that those stand for: a space of requests may keep one key of each row."""
+    cell: Callable[[Any], Any] = unchanged
+    """An action as a replay's `decisions` lists it."""
+
+    def replay(self, rule, matrix, seed=0, **terms):
+        return hn.replay(self.history(matrix), self.space, rule, seed, **terms)
+
+    def learner(self, rule, seed=0, **terms):
+        return hn.Learner(self.space, rule, seed, **terms)
+
+    def step(self, learner, matrix):
+        """Play the rows, and return the decisions."""
+        decisions = []
+        for row in matrix:
+            decisions.append(learner.decide())
+            learner.update(self.round(row))
+        return decisions
+
+    def random(self, rounds, seed=0):
+        return np.random.default_rng(seed).random((rounds, self.space.dimension))
+
+
+class OracleOnly(hn.Space):
+    """Three options behind a bare oracle, which takes each rule down its path for any space."""
+
+    names = range(3)
+    diameter, least_norm = 2.0, 1.0
+    action, oracle, gauge = hn.Experts.action, hn.Experts.oracle, hn.Experts.gauge
+    present, history = hn.Experts.present, hn.Experts.history
+
+
+EXAMPLES = [
+    Example(
+        hn.Experts(["eu", "us", "asia"]),
+        vectors=lambda: np.eye(3),
+        vector_of=lambda name: np.eye(3)[["eu", "us", "asia"].index(name)],
+    ),
+    Example(OracleOnly(), vectors=lambda: np.eye(3), vector_of=lambda index: np.eye(3)[index]),
+]
+
+
+def variants(rule, space):
+    """A rule as it comes, and with each other switch or named choice that the space accepts."""
+    yield rule
+    for field in dataclasses.fields(rule):
+        choices = [not field.default] if field.type is bool else []
+        for kind in (field.type, *typing.get_args(field.type)):
+            if typing.get_origin(kind) is typing.Literal:
+                choices += typing.get_args(kind)
+        for choice in choices:
+            variant = dataclasses.replace(rule, **{field.name: choice})
+            try:
+                hn.Learner(space, variant)
+            except hn.InputError:
+                continue
+            yield variant
+
+
+def pairs(rules=hn.rules.RULES, examples=EXAMPLES):
+    """Runs a test with each `rule` on each `example` that it fits."""
+    cases = [
+        pytest.param(variant, example, id=f"{variant}-{type(example.space).__name__}")
+        for example in examples
+        for rule in rules
+        if rule().fits(example.space)
+        for variant in variants(rule(), example.space)
+    ]
+    return pytest.mark.parametrize(("rule", "example"), cases)

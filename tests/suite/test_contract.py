@@ -1,0 +1,93 @@
+"""What every rule promises on every space, whatever its coins show."""
+
+import copy
+import pickle
+
+import numpy as np
+import pytest
+
+import hannan as hn
+from tests.suite.examples import pairs
+
+
+def growing(example, rounds, seed):
+    """Random costs that outgrow any early guess at their range."""
+    return example.random(rounds, seed) * np.geomspace(0.05, 3, rounds)[:, None]
+
+
+@pairs()
+@pytest.mark.parametrize("cost_range", [None, (0, 1)])
+def test_steps_equal_a_replay_bit_for_bit(rule, example, cost_range):
+    # A replay pauses after a few thousand cells, so this is long enough to cross a pause.
+    matrix = growing(example, 1500, seed=1)
+    learner = example.learner(rule, 5, horizon=len(matrix), cost_range=cost_range)
+    decisions = example.step(learner, matrix)
+    result = example.replay(rule, matrix, 5, cost_range=cost_range)
+    assert [example.cell(each) for each in decisions] == result.decisions
+    assert learner.summary().to_dict() == result.to_dict()
+
+
+@pairs()
+def test_the_future_cannot_change_the_past(rule, example):
+    for seed, cut in enumerate([0, 1, 7, 30, 59]):
+        matrix = example.random(60, seed)
+        rewritten = np.vstack([matrix[:cut], 100 * example.random(60 - cut, seed + 100)])
+        before, after = (example.replay(rule, each, seed) for each in (matrix, rewritten))
+        # The decision of the first changed round is made before its costs are seen.
+        assert before.decisions[: cut + 1] == after.decisions[: cut + 1]
+
+
+@pairs()
+@pytest.mark.parametrize("levels", [2, 1000])
+def test_totals_equal_brute_force(rule, example, levels):
+    matrix = np.floor(levels * example.random(50))
+    costs, vectors, learner = example.costs(matrix), example.vectors(), example.learner(rule)
+    played = np.array([example.vector_of(each) for each in example.step(learner, matrix)])
+    summary, best = learner.summary(), (vectors @ costs.sum(axis=0)).min()
+    assert (played[:, None] == vectors).all(axis=2).any(axis=1).all()
+    assert summary.best_cost == best == example.vector_of(summary.best) @ costs.sum(axis=0)
+    assert summary.total_cost == (played * costs).sum() == best + summary.regret
+    assert summary.switches == np.diff(played, axis=0).any(axis=1).sum()
+    assert example.replay(rule, matrix).best_cost == best
+
+
+@pairs([hn.rules.Auto])
+@pytest.mark.parametrize("scale", [1e-9, 1e9])
+def test_auto_decides_alike_in_any_unit(rule, example, scale):
+    for seed in range(5):
+        matrix = example.random(500, seed)
+        plain, scaled = (example.replay(rule, each, seed) for each in (matrix, matrix * scale))
+        assert plain.decisions == scaled.decisions
+
+
+@pairs()
+def test_inputs_are_left_untouched(rule, example):
+    matrix = example.random(20)
+    history, rounds = example.history(matrix), [example.round(row) for row in matrix]
+    kept = copy.deepcopy((history, rounds))
+    hn.replay(history, example.space, rule, 0).to_dict()
+    learner = example.learner(rule)
+    for each in rounds:
+        learner.update(each)
+    np.testing.assert_equal((history, rounds), kept)
+
+
+@pairs()
+def test_a_pickled_learner_continues_alike(rule, example):
+    matrix = growing(example, 120, seed=2)
+    unbroken, learner = example.learner(rule, 3), example.learner(rule, 3)
+    for part in np.split(matrix, [0, 1, 50]):
+        learner = pickle.loads(pickle.dumps(learner))
+        assert example.step(learner, part) == example.step(unbroken, part)
+    assert learner.summary().to_dict() == unbroken.summary().to_dict()
+
+
+@pairs()
+def test_looking_changes_nothing(rule, example):
+    matrix = growing(example, 60, seed=4)
+    watched, unwatched = example.learner(rule), example.learner(rule)
+    for row in matrix:
+        assert watched.decide() == watched.summary().next == watched.decide()
+        watched.update(example.round(row))
+        unwatched.update(example.round(row))
+    assert watched.summary().to_dict() == unwatched.summary().to_dict()

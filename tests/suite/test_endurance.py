@@ -1,0 +1,47 @@
+import pickle
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import hannan as hn
+from tests.suite.examples import EXAMPLES, pairs
+
+ON_EXPERTS = [example for example in EXAMPLES if isinstance(example.space, hn.Experts)]
+
+
+@pytest.fixture(scope="module")
+def reversal():
+    """The last option falls 400,000 behind, where its weight underflows, and then wins."""
+    matrix = 0.01 * np.random.default_rng(0).random((1_000_000, 3))
+    matrix[:400_000, 1:] += 1
+    matrix[400_000:, :2] += 1
+    return matrix
+
+
+@pairs(examples=ON_EXPERTS)
+@pytest.mark.parametrize("scale", [1, 1e200])
+def test_a_million_rounds_leave_no_overflow_or_dead_weight(rule, example, reversal, scale):
+    result = example.replay(rule, scale * reversal)
+    assert np.isfinite([result.total_cost, result.expected_cost, result.bound]).all()
+    assert result.regret <= result.bound
+    assert result.best == example.space.names[-1]
+    assert (result.costs[-10_000:] < scale / 2).mean() > 0.99
+
+
+@pairs()
+def test_memory_does_not_grow_with_the_rounds(rule, example):
+    learner, rounds = example.learner(rule), [example.round(row) for row in example.random(2000)]
+    for each in rounds[:300]:
+        learner.update(each)
+    early = len(pickle.dumps(learner))
+    tracemalloc.start()
+    try:
+        for each in rounds:
+            learner.update(each)
+        held, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert held < len(rounds)
+    # A counter takes a byte more in a pickle once it passes 255.
+    assert len(pickle.dumps(learner)) <= early + 16

@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+from tests.suite.examples import pairs
+
+ROUNDS, SEEDS = 600, 16
+
+
+def random(example):
+    """Each coordinate has its own mean, so that a rule that learns nothing falls far behind."""
+    means = np.linspace(0.9, 0.1, example.space.dimension)
+    return 1.0 * (example.random(ROUNDS) < means)
+
+
+def alternating(example):
+    """After a half step, each round charges the coordinates that lead."""
+    matrix = (np.arange(ROUNDS)[:, None] + np.arange(example.space.dimension) + 1.0) % 2
+    matrix[0] /= 2
+    return matrix
+
+
+def drifting(example):
+    phases = np.arange(example.space.dimension) / example.space.dimension
+    waves = np.sin(2 * np.pi * (np.linspace(0, 1.3, ROUNDS)[:, None] + phases))
+    return 0.4 * (1 + waves) + 0.2 * example.random(ROUNDS)
+
+
+@pairs()
+@pytest.mark.parametrize("costs", [random, alternating, drifting])
+@pytest.mark.parametrize("cost_range", [None, (0, 1)], ids=["any-range", "unit-range"])
+@pytest.mark.parametrize("horizon", [None, ROUNDS], ids=["endless", "horizon"])
+def test_mean_regret_is_under_the_mean_bound(rule, example, costs, cost_range, horizon):
+    matrix = costs(example)
+
+    def run(seed):
+        if horizon:
+            return example.replay(rule, matrix, seed, cost_range=cost_range)
+        learner = example.learner(rule, seed, cost_range=cost_range)
+        for row in matrix:
+            learner.update(example.round(row))
+        return learner.summary()
+
+    runs = [run(seed) for seed in range(SEEDS)]
+    assert np.mean([each.regret for each in runs]) <= np.mean([each.bound for each in runs])
