@@ -87,6 +87,8 @@ class Reference(Field):
             raise TypeError(f"{self.name} cannot change its type: compiled code would misread it")
         if shape == _VECTOR and not has_room(value):
             value = floats(len(value), value)
+        if isinstance(value, np.ndarray) and not _is_addressable(value):
+            raise TypeError(f"{self.name} must be a C-contiguous vector or matrix")
         held[self.name] = value
         if isinstance(value, Struct):
             held["q"][self.word] = value.__dict__["address"]
@@ -94,10 +96,12 @@ class Reference(Field):
         if isinstance(value, tuple):
             value = np.array([each.address for each in value], np.int64)
             held.setdefault("tuples", {})[self.name] = value
-        if not value.flags.c_contiguous or not value.flags.aligned or value.ndim > 2:
-            raise TypeError(f"{self.name} must be a C-contiguous vector or matrix")
         for word, number in enumerate((address_of(value), *value.shape), self.word):
             held["q"][word] = number
+
+
+def _is_addressable(array: np.ndarray[Any, Any]) -> bool:
+    return array.flags.c_contiguous and array.flags.aligned and array.ndim <= 2
 
 
 def shape_of(value: Any) -> Hashable:
