@@ -1,8 +1,7 @@
 """Stands in for blank and failed readings."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from math import inf, isnan, nan
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -53,7 +52,7 @@ class Filler(Struct):
 
     def check(self, row: Floats) -> int:
         """Refuse the row, or take note of its worst reading."""
-        worst, empty = -inf, isnan(self.charge)
+        worst, empty = -inf, True
         for i, value in enumerate(row):
             if isnan(value):
                 continue
@@ -89,7 +88,9 @@ def as_failures(failed: Any) -> tuple[Any, ...]:
     """The failure values, from a collection, a lone value or text with commas."""
     if isinstance(failed, str):
         return tuple(filter(None, map(str.strip, failed.split(","))))
-    return (failed,) if isinstance(failed, Real) else tuple(failed or ())
+    if failed is None:
+        return ()
+    return tuple(failed) if isinstance(failed, Iterable) else (failed,)
 
 
 def _as_number(value: Any) -> float:
