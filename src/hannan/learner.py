@@ -1,8 +1,9 @@
 """Decisions one at a time, as the costs come in."""
 
+import copy
 import threading
 from collections.abc import Collection, Hashable, Iterable
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 
@@ -63,6 +64,10 @@ class Learner(Generic[A]):
     ) -> None:
         terms = Terms.checked(rule, seed, maximize, horizon, cost_range, missing, failed)
         self.__setstate__(Game(space, terms))
+
+    def __copy__(self) -> Self:
+        # Two learners cannot share a game: each has its own lock and its own row.
+        return copy.deepcopy(self)
 
     def __getstate__(self) -> Game[A]:
         return self._game

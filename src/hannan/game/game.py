@@ -10,6 +10,7 @@ from hannan.errors import InputError
 from hannan.game import status
 from hannan.game.filling import LARGEST_COST, Filler
 from hannan.game.loop import Loop
+from hannan.game.matching import match_names
 from hannan.game.readings import Readings
 from hannan.game.terms import Terms
 from hannan.rules import Leader
@@ -41,8 +42,7 @@ class Game(Generic[A]):
 
     def close(self, names: Iterable[Hashable]) -> None:
         """Decide the coming round without these coordinates, or refuse and change nothing."""
-        listed = [names] if isinstance(names, str) or not isinstance(names, Iterable) else names
-        closed = [self.space.index(name) for name in listed]
+        closed = match_names(names, self.space)
         turn = self.loop.turn
         before = turn.barred.nonzero()[0].tolist()
         if outcome := self._decide_without(closed):

@@ -35,6 +35,12 @@ def match_table(table: Table, space: Space[Any]) -> Table:
 
 def match_row(costs: Any, space: Space[Any], failed: tuple[Any, ...], out: Floats) -> None:
     """Write one round: a mapping, a Series, or a sequence in the space's order."""
+    if hasattr(costs, "columns"):
+        raise InputError(
+            "Give one round, such as a row of the table. A whole table goes to replay."
+        )
+    if hasattr(costs, "to_pylist"):  # Arrow's own scalars hide their blanks
+        costs = costs.to_pylist()
     if not isinstance(costs, Mapping) and hasattr(costs, "keys"):
         names = list(costs.keys())
         # A Series with the default index names nothing.
@@ -42,7 +48,7 @@ def match_row(costs: Any, space: Space[Any], failed: tuple[Any, ...], out: Float
         costs = list(costs) if bare else dict(zip(names, costs, strict=True))
     if isinstance(costs, Mapping):
         columns, cells = _columns(costs, space), list(costs.values())
-    elif isinstance(costs, Iterable) and not isinstance(costs, str | bytes | set) and _flat(costs):
+    elif _is_flat_list(costs):
         cells = costs.tolist() if isinstance(costs, np.ndarray) else list(costs)
         _check_length(len(cells), space)
         columns = list(range(len(cells)))
@@ -56,8 +62,23 @@ def match_row(costs: Any, space: Space[Any], failed: tuple[Any, ...], out: Float
         out[column] = cell if type(cell) is float else _read(cell, space.names[column], failed)
 
 
-def _flat(costs: Any) -> bool:
-    return bool(getattr(costs, "ndim", 1) == 1)
+def match_names(names: Any, space: Space[Any]) -> list[int]:
+    """The coordinates of what is unavailable: one name, or several."""
+    listed = [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
+    # True and False would pass for the names 1 and 0, and a mapping for all its keys.
+    flags = not _is_flag(space.names[0]) and any(map(_is_flag, listed))
+    if flags or isinstance(names, Mapping) or not all(isinstance(n, Hashable) for n in listed):
+        raise InputError(f"unavailable must list the {space.noun}s by name, not {names!r:.60}.")
+    return [space.index(name) for name in listed]
+
+
+def _is_flag(value: Any) -> bool:
+    return isinstance(value, bool | np.bool_)
+
+
+def _is_flat_list(costs: Any) -> bool:
+    ordered = isinstance(costs, Iterable) and not isinstance(costs, str | bytes | set | frozenset)
+    return ordered and getattr(costs, "ndim", 1) == 1
 
 
 def _read(cell: Any, name: Hashable, failed: tuple[Any, ...]) -> float:
