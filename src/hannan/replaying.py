@@ -1,7 +1,7 @@
 """Decisions over a whole history, made as they would have been at the time."""
 
 import time as clock
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar, cast
 
@@ -74,7 +74,7 @@ def replay(
         columns = readings.values.shape[1] if readings.names is None else readings.names
         space = cast(Space[A], Experts(columns))
     readings = match_table(readings, space)
-    is_mask = hasattr(unavailable, "columns") or np.ndim(unavailable) == 2
+    is_mask = _is_mask(unavailable)
     mask = _as_mask(unavailable, space, readings, time) if is_mask else None
 
     game, readings, mask = _play_rounds(space, terms, readings, mask, progress)
@@ -148,9 +148,26 @@ def _integrator(game: Game[Any], table: Table, mask: Bools | None) -> Callable[[
     return integrate
 
 
+def _is_mask(unavailable: Any) -> bool:
+    """Whether this is a table, and not a list of names."""
+    if isinstance(unavailable, list | tuple) and unavailable:
+        first = unavailable[0]
+        if isinstance(first, tuple):  # a name can be a tuple too
+            return all(isinstance(each, bool | np.bool_) for each in first)
+        return isinstance(first, list | Mapping | np.ndarray)
+    named = hasattr(unavailable, "columns") or isinstance(unavailable, Mapping)
+    return named or getattr(unavailable, "ndim", 1) == 2
+
+
 def _as_mask(unavailable: Any, space: Space[Any], table: Table, time: str | None) -> Bools:
-    labelled = time if time in getattr(unavailable, "columns", ()) else None
-    values = match_table(as_table(unavailable, time=labelled, names=space.names), space).values
+    header = getattr(unavailable, "column_names", getattr(unavailable, "columns", unavailable))
+    labelled = (
+        time if time and any(isinstance(name, str) and name == time for name in header) else None
+    )
+    try:
+        values = match_table(as_table(unavailable, time=labelled, names=space.names), space).values
+    except InputError as error:
+        raise InputError(f"unavailable must be a table of true or false. {error}") from None
     if len(values) != len(table.values) or not np.isin(values[~np.isnan(values)], (0, 1)).all():
         raise InputError(
             f"unavailable must hold true or false for each of the {len(table.values):,} rounds, "

@@ -1,6 +1,7 @@
 """The result of a replay, which also knows each round."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -23,6 +24,12 @@ class Result(Summary[A]):
     def __init__(self, game: Game[A], table: Table, integrate: Callable[[], float] | None) -> None:
         super().__init__(game)
         self._table, self._integrate = table, integrate
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The closures cannot be pickled, and are of no use once the expected cost is known.
+        table = replace(self._table, locate=Table.locate)
+        kept = {"expected_cost": self.expected_cost, "_table": table, "_integrate": None}
+        return self.__dict__ | kept
 
     @cached_property
     def expected_cost(self) -> float:
