@@ -12,7 +12,8 @@ from hannan.errors import InputError
 from hannan.game.filling import as_failures
 from hannan.tables.words import is_number
 
-Source = Annotated[str, Parameter(allow_leading_hyphen=True)]
+Source = str
+"""A file's path, or - for standard input."""
 Signed = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
 
 

@@ -81,4 +81,5 @@ def _heads_groups(rows: list[list[str]]) -> bool:
 def _usual(counts: list[int]) -> int:
     """The commonest count in the lower half of the lines, where titles have ended."""
     tally = Counter(counts[len(counts) // 2 :])
-    return max(tally, key=lambda count: (tally[count], count))
+    # In a short file one stray row can tie with the rest, so the upper lines break the tie.
+    return max(tally, key=lambda count: (tally[count], count > 0, counts.count(count), count))
