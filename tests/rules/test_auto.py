@@ -20,12 +20,12 @@ from tests.rules.playing import (
 )
 
 STICKY = Auto(sticky=True)
-# Totals from a separate NumPy implementation: the best fixed host, the leader and auto.
+# From a separate NumPy implementation: the best fixed host, the leader, auto, its bound.
 HOSTS = {
-    0: (53580, 55060, 30340),
-    8: (66040, 67919, 23252),
-    16: (60030, 61186, 29376),
-    24: (32740, 33747, 16497),
+    0: (53580, 55060, 30340, 24621),
+    8: (66040, 67919, 23252, 10014),
+    16: (60030, 61186, 29376, 2135),
+    24: (32740, 33747, 16497, 1680),
 }
 
 
@@ -43,12 +43,11 @@ def noisy_hosts(seed, rounds):
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_real_latencies_cost_what_the_reference_does(play, data, host):
-    best, leader, auto = HOSTS[host]
+    best, leader, auto, bound = HOSTS[host]
     costs = latencies(data, host)
     run = play(costs, "auto")
     assert run.best_cost == best
-    assert run.expected_cost == pytest.approx(auto, rel=0.03)
-    assert run.expected_regret <= run.bound
+    assert (run.expected_cost, run.bound) == pytest.approx((auto, bound), abs=0.5)
     # The reference leader starts from the mean of round 1, and this one from its first option.
     first = np.nan_to_num(costs[0], nan=np.nanmax(costs[0]))
     assert play(costs, "leader").total_cost - first[0] + first.mean() == pytest.approx(
