@@ -5,6 +5,17 @@ from hannan.errors import InputError
 from hannan.learner import Learner
 from hannan.replaying import replay
 from hannan.result import Result, Summary
-from hannan.spaces import Experts, Space
+from hannan.spaces import Experts, Paths, Route, Space
 
-__all__ = ["Experts", "InputError", "Learner", "Result", "Space", "Summary", "replay", "rules"]
+__all__ = [
+    "Experts",
+    "InputError",
+    "Learner",
+    "Paths",
+    "Result",
+    "Route",
+    "Space",
+    "Summary",
+    "replay",
+    "rules",
+]

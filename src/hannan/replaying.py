@@ -11,7 +11,7 @@ from hannan.engine.arrays import Bools, floats
 from hannan.errors import InputError
 from hannan.game import status
 from hannan.game.game import Game
-from hannan.game.matching import match_table
+from hannan.game.matching import match_columns
 from hannan.game.terms import Terms, checked_space
 from hannan.result import Result
 from hannan.rules import Rule
@@ -73,7 +73,6 @@ def replay(
     if space is None:
         columns = readings.values.shape[1] if readings.names is None else readings.names
         space = cast(Space[A], Experts(columns))
-    readings = match_table(readings, space)
     is_mask = _is_mask(unavailable)
     mask = _as_mask(unavailable, space, readings, time) if is_mask else None
 
@@ -106,7 +105,8 @@ def _play_rounds(
 def play(game: Game[Any], table: Table, mask: Bools | None, progress: Progress | None) -> bool:
     """Play every row, in calls short enough for Ctrl-C. False if a row is empty."""
     loop, rows = game.loop, len(table.values)
-    loop.round.rows, loop.archive_words = table.values, game.space.archive_words
+    columns, loop.archive_words = match_columns(table, game.space), game.space.archive_words
+    loop.round.attach(table.values, columns)
     loop.paid, loop.marks = np.empty((rows, 1)), np.empty(rows, np.int64)
     if mask is not None:
         loop.closed_rows = mask
@@ -123,7 +123,10 @@ def play(game: Game[Any], table: Table, mask: Bools | None, progress: Progress |
             loop.archive.numbers = floats(2 * len(words) + loop.archive_words)
             loop.archive.numbers[: len(words)] = words
         elif outcome:
-            place = table.locate(done, loop.round.filler.column)
+            column = loop.round.filler.column
+            place = table.locate(
+                done, int(np.argmax(columns == column)) if len(columns) else column
+            )
             raise InputError(f"{place}: {game.refusal(outcome)}")
         elif clock.perf_counter() - started < _SECONDS_A_CALL / 4:
             step *= 4
@@ -165,7 +168,8 @@ def _as_mask(unavailable: Any, space: Space[Any], table: Table, time: str | None
         time if time and any(isinstance(name, str) and name == time for name in header) else None
     )
     try:
-        values = match_table(as_table(unavailable, time=labelled, names=space.names), space).values
+        flags = as_table(unavailable, time=labelled, names=space.names)
+        values, columns = flags.values, match_columns(flags, space)
     except InputError as error:
         raise InputError(f"unavailable must be a table of true or false. {error}") from None
     if len(values) != len(table.values) or not np.isin(values[~np.isnan(values)], (0, 1)).all():
@@ -173,4 +177,6 @@ def _as_mask(unavailable: Any, space: Space[Any], table: Table, time: str | None
             f"unavailable must hold true or false for each of the {len(table.values):,} rounds, "
             "or be a list of names."
         )
-    return np.asarray(values == 1)
+    mask = np.zeros((len(values), space.dimension), bool)
+    mask[:, columns if len(columns) else slice(None)] = values == 1
+    return mask

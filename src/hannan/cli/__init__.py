@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cyclopts import App, CycloptsError, Parameter
 
-from hannan.cli import choose
+from hannan.cli import choose, route
 from hannan.cli.demo import run_demo
 from hannan.cli.options import join_range, rule_help
 from hannan.cli.printing import note
@@ -28,6 +28,7 @@ def build_app() -> App:
         result_action="return_value",
     )
     app.command(choose.choose)
+    app.command(route.route)
 
     @app.command
     def demo(folder: Path = Path("hannan-demo"), /) -> None:

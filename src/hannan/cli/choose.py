@@ -27,6 +27,6 @@ def choose(
 
     run, layout, gaps = run or Run(), layout or Layout(), gaps or Gaps()
     check_run(run, [costs])
-    table = read_table(costs, time=layout.time, failed=gaps.failures, decimal=layout.decimal)
+    table = read_table(costs, failed=gaps.failures, **layout.terms())
     space = Experts(table.names or ())
     run_rules(table, space, run, maximize=maximize, **gaps.terms(space.names))

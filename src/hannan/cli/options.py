@@ -55,6 +55,10 @@ class Layout:
     decimal: Literal[".", ","] | None = None
     """The decimal mark, where the file leaves it in doubt."""
 
+    def terms(self) -> dict[str, Any]:
+        """The arguments of `read_table` that these options stand for."""
+        return {"time": self.time, "decimal": self.decimal}
+
 
 @Parameter(name="*")
 @dataclass(kw_only=True)

@@ -1,6 +1,10 @@
 """Sorting for compiled code, which cannot allocate."""
 
+from math import inf, nan
+
 from hannan.engine.arrays import Floats, Ints, ints
+from hannan.engine.kernels import kernel
+from hannan.engine.random import derive
 from hannan.engine.struct import Struct
 
 
@@ -35,3 +39,32 @@ class Sorter(Struct):
                     target[i] = source[left if from_left else right]
                     left, right = left + from_left, right + 1 - from_left
             source, target = target, source
+
+
+@kernel
+def select(values: Floats, rank: int) -> float:
+    """The value of a rank from 0, by Hoare's method. It leaves no greater one before that place."""
+    low, high = 0, len(values) - 1
+    while low < high:
+        pivot, left, right = values[low + derive(low, high) % (high - low + 1)], low, high
+        while left <= right:
+            while values[left] < pivot:
+                left += 1
+            while pivot < values[right]:
+                right -= 1
+            if left <= right:
+                values[left], values[right] = values[right], values[left]
+                left, right = left + 1, right - 1
+        low, high = left if right < rank else low, right if rank < left else high
+    return float(values[rank])
+
+
+@kernel
+def median(values: Floats) -> float:
+    """NaN if there are none. It reorders the values."""
+    if not len(values):
+        return nan
+    upper, lower = select(values, len(values) // 2), -inf
+    for i in range((len(values) + 1) // 2):
+        lower = max(lower, values[i])
+    return (lower + upper) / 2

@@ -1,6 +1,6 @@
 """Whole-vector arithmetic for compiled code, on vectors made by `floats`."""
 
-from math import inf
+from math import inf, sqrt
 
 from hannan.engine.arrays import WIDTH, Floats
 from hannan.engine.elementary import exp
@@ -98,6 +98,34 @@ def count_at_most(x: Floats, limit: float) -> float:
     for i in blocks(x):
         count = count + pad(where_less(limit, load(x, i), 0.0, 1.0), x, i, 0.0)
     return lane_sum(count)
+
+
+@kernel
+def any_between(x: Floats, low: float, high: float) -> bool:
+    found = splat(0.0)
+    for i in blocks(x):
+        values = pad(load(x, i), x, i, low)
+        found = where_less(low, values, where_less(values, high, 1.0, found), found)
+    return lane_max(found) > 0.0
+
+
+@kernel
+def largest_magnitude(x: Floats) -> float:
+    high = splat(0.0)
+    for i in blocks(x):
+        values = pad(magnitude(load(x, i)), x, i, 0.0)
+        high = where_less(high, values, values, high)
+    return lane_max(high)
+
+
+@kernel
+def norm(x: Floats) -> float:
+    """The Euclidean length, without squares that would overflow or vanish."""
+    unit, total = max(largest_magnitude(x), 1e-300), splat(0.0)
+    for i in blocks(x):
+        values = pad(load(x, i), x, i, 0.0) * (1.0 / unit)
+        total = total + values * values
+    return unit * sqrt(lane_sum(total))
 
 
 @kernel

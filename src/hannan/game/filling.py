@@ -10,6 +10,7 @@ from hannan.engine.arrays import Floats, Ints, floats, ints
 from hannan.engine.struct import Struct
 from hannan.errors import InputError
 from hannan.game import status
+from hannan.game.stand_ins import StandIns
 from hannan.spaces.base import Space
 from hannan.spaces.parts import Round
 from hannan.tables import FAILED
@@ -31,7 +32,9 @@ class Filler(Struct):
     worst: float
     counts: Ints
     column: int
-    """Where a refused value stands."""
+    refused: float
+    """A value that was refused, and its column."""
+    stand_ins: StandIns
 
     def __init__(
         self, space: Space[Any], sign: float, missing: str | float | None, failed: Collection[Any]
@@ -42,6 +45,7 @@ class Filler(Struct):
         self.charge = nan if isinstance(self.method, str) else sign * self.method
         self.carries = self.method == "last"
         self.last = floats(space.dimension if self.carries else 0, nan)
+        self.stand_ins = StandIns(floats(0) if space.priors is None else space.priors)
         self.counts = ints(space.dimension)
 
     def is_failure(self, value: float) -> bool:
@@ -60,7 +64,7 @@ class Filler(Struct):
             if self.is_failure(value):
                 continue
             if abs(value) > LARGEST_COST or self.sign * value < self.lowest:
-                self.column = i
+                self.column, self.refused = i, value
                 return status.TOO_LARGE if abs(value) > LARGEST_COST else status.NEGATIVE
             worst = max(worst, self.sign * value)
         if worst > -inf:
@@ -70,18 +74,23 @@ class Filler(Struct):
     def fill(self, row: Floats, round: Round) -> None:
         """Complete the costs of a row that passed `check`."""
         charge = self.worst if isnan(self.charge) else self.charge
-        any_blank = False
+        any_blank = any_unmeasured = False
         for i, value in enumerate(row):
             blank = isnan(value) or self.is_failure(value)
             round.blanks[i] = inf if blank else 0.0
             if blank:
                 any_blank = True
                 self.counts[i] += 1
-                carried = self.carries and isnan(value) and not isnan(self.last[i])
-                round.costs[i] = self.last[i] if carried else charge
+                round.costs[i] = self.last[i] if self.carries and isnan(value) else charge
+                any_unmeasured |= isnan(round.costs[i])
             elif self.carries:
                 self.last[i] = round.costs[i]
         round.any_blank = any_blank
+        if any_unmeasured:
+            self.stand_ins.calibrate(round.costs, round.blanks, charge)
+            for i in range(len(row)):
+                if isnan(round.costs[i]):
+                    round.costs[i] = self.stand_ins.value(i)
 
 
 def as_failures(failed: Any) -> tuple[Any, ...]:

@@ -25,7 +25,7 @@ class Game(Generic[A]):
         player = (Leader() if space.single else terms.rule).player(setting)
         filler = Filler(space, terms.sign, terms.missing, terms.failed)
         self.space, self.terms = space, terms
-        self.loop = Loop(space, player, Readings(space, filler))
+        self.loop = Loop(space, player, Readings(setting.space, filler))
 
     def __getstate__(self) -> dict[str, Any]:
         return {"space": self.space, "terms": self.terms, "loop": self.loop}
@@ -71,9 +71,10 @@ class Game(Generic[A]):
     def refusal(self, outcome: int) -> InputError:
         """The error for a status."""
         if outcome == status.BLOCKED:
-            return InputError("Every action is unavailable. Leave at least one open.")
-        column = self.loop.round.filler.column
-        value = float(self.loop.round.rows[self.loop.row, column])
+            return InputError(
+                f"Every {self.space.action_noun} is unavailable. Leave at least one open."
+            )
+        column, value = self.loop.round.filler.column, self.loop.round.filler.refused
         found = f"The value of {self.space.names[column]!r} is {value:g}"
         if outcome == status.NEGATIVE:
             return InputError(

@@ -110,6 +110,7 @@ class Loop(Struct):
         self.oracle.best(self.totals, self.best)
         self.best_cost = self.best.cost(self.totals)
         proved = self.player.covers_closures() or not self.ever_closed
+        proved &= self.round.gauge.covers(self.best)
         self.bound = (self.player.bound(self.best) if self.turn.number else 0.0) if proved else nan
         return status.DONE
 

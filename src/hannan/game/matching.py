@@ -1,36 +1,27 @@
 """Puts readings into the order of a space's coordinates, by name."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from hannan.engine.arrays import Floats
+from hannan.engine.arrays import Floats, Ints, ints
 from hannan.errors import InputError
 from hannan.spaces.base import Space
 from hannan.tables import Table
-from hannan.tables.arrays import as_matrix, new_matrix
+from hannan.tables.arrays import as_matrix
 
 
-def match_table(table: Table, space: Space[Any]) -> Table:
-    """The table with a column for each coordinate; one that it lacks is blank."""
+def match_columns(table: Table, space: Space[Any]) -> Ints:
+    """The coordinate of each column, or nothing if the columns are the coordinates in order."""
     if table.names is None:
         _check_length(table.values.shape[1], space)
-        return table
-    if table.names is space.names or list(table.names) == list(space.names):
-        return table
-    columns = _columns(table.names, space)
-    values = new_matrix(len(table.values), space.dimension, "The table")
-    values[:] = np.nan
-    values[:, columns] = table.values
-    source = dict(zip(columns, range(len(columns)), strict=True))
-    return replace(
-        table,
-        values=values,
-        names=space.names,
-        locate=lambda row, column: table.locate(row, source.get(column, 0)),
-    )
+    elif table.names is not space.names and list(table.names) != list(space.names):
+        try:
+            return np.array(_columns(table.names, space), np.int64)
+        except InputError as error:
+            raise InputError(f"A column of the table fits no {space.noun}. {error}") from None
+    return ints(0)
 
 
 def match_row(costs: Any, space: Space[Any], failed: tuple[Any, ...], out: Floats) -> None:

@@ -1,10 +1,11 @@
 """Turns the rows of a table into rounds."""
 
+from math import nan
 from typing import Any
 
 import numpy as np
 
-from hannan.engine.arrays import Floats
+from hannan.engine.arrays import Floats, Ints, floats, ints
 from hannan.engine.vectors import fill, take_in
 from hannan.game import status
 from hannan.game.filling import LARGEST_COST, Filler
@@ -14,6 +15,9 @@ from hannan.spaces.parts import Gauge, Round
 
 class Readings(Round):
     rows: Floats
+    columns: Ints
+    """The coordinate of each column; empty if the columns are the coordinates in order."""
+    staged: Floats
     gauge: Gauge
     filler: Filler
     unsaved_row: int
@@ -21,15 +25,25 @@ class Readings(Round):
 
     def __init__(self, space: Space[Any], filler: Filler) -> None:
         super().__init__(space.dimension)
-        self.rows, self.gauge, self.filler = np.zeros((0, space.dimension)), space.gauge(), filler
+        self.gauge, self.filler = space.gauge(), filler
+        self.attach(np.zeros((0, space.dimension)), ints(0))
+
+    def attach(self, rows: Floats, columns: Ints) -> None:
+        self.rows, self.columns = rows, columns
+        self.staged = floats(len(self.costs) if len(columns) else 0, nan)
 
     def count(self) -> int:
         return len(self.rows)
 
     def load(self, row: int) -> int:
         """Make a row the present round, or say why it cannot be one."""
-        filler = self.filler
-        least, greatest, size = take_in(self.costs, filler.sign, self.rows[row])
+        filler, values = self.filler, self.rows[row]
+        if len(self.columns):
+            self.settle()
+            for i, column in enumerate(self.columns):
+                self.staged[column] = values[i]
+            values = self.staged
+        least, greatest, size = take_in(self.costs, filler.sign, values)
         if size <= LARGEST_COST and least >= filler.lowest and not len(filler.failures):
             self.unsaved_row, filler.worst = row + 1, greatest
             if self.any_blank:
@@ -37,10 +51,10 @@ class Readings(Round):
                 fill(self.blanks, 0.0)
         else:
             self.settle()
-            refusal = filler.check(self.rows[row])
+            refusal = filler.check(values)
             if refusal:
                 return refusal
-            filler.fill(self.rows[row], self)
+            filler.fill(values, self)
             least, greatest, size = take_in(self.costs, 1.0, self.costs)
         self.size = size
         self.gauge.measure(self, least, greatest)
@@ -49,5 +63,6 @@ class Readings(Round):
     def settle(self) -> None:
         """Stop relying on the rows, which may now change."""
         if self.unsaved_row and self.filler.carries:
-            take_in(self.filler.last, self.filler.sign, self.rows[self.unsaved_row - 1])
+            values = self.staged if len(self.columns) else self.rows[self.unsaved_row - 1]
+            take_in(self.filler.last, self.filler.sign, values)
         self.unsaved_row = 0

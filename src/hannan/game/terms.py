@@ -60,9 +60,13 @@ class Terms:
         if self.maximize and not space.signed:
             raise InputError(f"{type(space).__name__} takes costs only. Leave out maximize.")
         cost_range = self.cost_range
+        if cost_range and cost_range[0] < 0 and not space.signed:
+            raise InputError(f"Costs here are never negative. Start {cost_range} at 0 or above.")
         if cost_range and self.maximize:
             cost_range = (-cost_range[1], -cost_range[0])
-        return Setting(space, self.seed, self.horizon, cost_range, self.maximize, integrate)
+        return Setting(
+            self.rule.arena(space), self.seed, self.horizon, cost_range, self.maximize, integrate
+        )
 
 
 def checked_space(space: Any) -> Space[Any]:

@@ -1,7 +1,16 @@
-"""Files to tables, and back."""
+"""Files to tables and graphs, and back."""
 
+from hannan.io.graphs import read_graph
 from hannan.io.reading import read_table
 from hannan.io.sheet import Sheet, read_sheet
 from hannan.io.writing import atomic_write, check_output, write_table
 
-__all__ = ["Sheet", "atomic_write", "check_output", "read_sheet", "read_table", "write_table"]
+__all__ = [
+    "Sheet",
+    "atomic_write",
+    "check_output",
+    "read_graph",
+    "read_sheet",
+    "read_table",
+    "write_table",
+]

@@ -1,6 +1,5 @@
 """Files of readings, turned into tables."""
 
-import io
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,13 +10,12 @@ from hannan.errors import InputError
 from hannan.io.dialect import is_row_of_readings
 from hannan.io.sheet import Sheet, parse_sheet
 from hannan.io.sheet_grid import SheetGrid
-from hannan.io.source import Bytes, read_bytes, source_name
+from hannan.io.source import read_bytes, source_name
+from hannan.io.typed import parse_typed
 from hannan.tables.grid import Grid, tabulate
 from hannan.tables.numbers import DecimalMark
 from hannan.tables.table import Table
 from hannan.tables.words import fold, is_number
-
-_PARQUET = b"PAR1"
 
 
 def read_table(
@@ -36,8 +34,8 @@ def read_table(
     if decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
     data, source = read_bytes(path), source_name(path)
-    if data[:4] == _PARQUET and data.find(b"\0", 0) >= 0:
-        grid = _parquet_grid(data, source, decimal)
+    if (frame := parse_typed(data, source)) is not None:
+        grid = _typed_grid(frame, source, decimal)
         return tabulate(grid, time=time, failed=failed, names=names)
     sheet = parse_sheet(data, source)
     notes = _check_header(sheet, [time, *(() if names is None else names)])
@@ -45,15 +43,9 @@ def read_table(
     return replace(table, notes=notes + table.notes)
 
 
-def _parquet_grid(data: Bytes, source: str, decimal: DecimalMark | None) -> Grid:
+def _typed_grid(frame: pl.DataFrame, source: str, decimal: DecimalMark | None) -> Grid:
     from hannan.tables.frames import polars_grid
 
-    try:
-        frame = pl.read_parquet(io.BytesIO(data))
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
-        raise InputError(f"{source} is a damaged Parquet file. Copy or save it again.") from None
-    # pandas stores its index last.
-    frame = frame.select(pl.col("^__index_level_0__$"), pl.exclude("__index_level_0__"))
     grid = polars_grid(frame, frame.columns)
     return replace(
         grid, source=source, place=lambda row: f"{source}, row {row + 1}", decimal=decimal

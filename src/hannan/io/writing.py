@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -13,14 +13,16 @@ import polars as pl
 from hannan.errors import InputError
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
-_SUFFIXES = (*_SEPARATORS, ".parquet")
+TABLE_SUFFIXES = (*_SEPARATORS, ".parquet")
 
 
-def check_output(path: str | Path, inputs: Iterable[str | Path] = ()) -> None:
-    """Refuse, before any work is done, a path that `write_table` cannot or must not write."""
-    path = Path(path)
-    if path.suffix.lower() not in _SUFFIXES:
-        raise InputError(f"Cannot tell the format of {path}. End it in .csv, .tsv or .parquet.")
+def check_output(
+    path: str | Path, inputs: Iterable[str | Path] = (), suffixes: Sequence[str] = TABLE_SUFFIXES
+) -> None:
+    """Refuse, before any work is done, a path that cannot or must not be written."""
+    path, endings = Path(path), " or ".join(", ".join(suffixes).rsplit(", ", 1))
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"Cannot tell the format of {path}. End it in {endings}.")
     try:
         if not path.parent.is_dir():
             raise InputError(f"Cannot write {path}: there is no folder {path.parent}. Create it.")

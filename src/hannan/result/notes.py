@@ -16,7 +16,10 @@ _SUSPECTS = (0, -1)
 def describe_filling(summary: Summary[Any]) -> list[str]:
     if not summary.filled:
         return []
-    methods = {"worst": "the round's worst reading", "last": "the last reading"}
+    methods = {
+        "worst": "the round's worst reading",
+        "last": "the last reading, or a stand-in before the first",
+    }
     counts = sorted(summary.filled_by_name.items(), key=lambda each: -each[1])
     return [
         f"Blank or failed readings: {summary.filled:,}, in "

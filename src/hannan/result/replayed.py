@@ -38,7 +38,9 @@ class Result(Summary[A]):
     @cached_property
     def notes(self) -> list[str]:
         """What to know about how the input was read."""
-        suspects = describe_suspects(self._table.values, self.space.names, self._game.terms.failed)
+        suspects = describe_suspects(
+            self._table.values, self._table.names or self.space.names, self._game.terms.failed
+        )
         return [*self._table.notes, *describe_filling(self), *suspects]
 
     @property
@@ -58,8 +60,13 @@ class Result(Summary[A]):
 
         cells, picks = self._history()
         labels = self._table.labels
+        details = [self.space.details(each) for each in cells]
+        shown = {"decision": cells, **{key: [each[key] for each in details] for key in details[0]}}
         columns = {
-            "decision": pl.Series(list(cells), strict=False).gather(picks),
+            **{
+                key: pl.Series(list(map(_as_cell, each)), strict=False).gather(picks)
+                for key, each in shown.items()
+            },
             "reward" if self.maximize else "cost": self.costs,
             "total": self.costs.cumsum(),
         }
@@ -76,3 +83,9 @@ class Result(Summary[A]):
     def _history(self) -> tuple[Any, Any]:
         loop = self._game.loop
         return self.space.history(loop.marks, loop.archive.numbers)
+
+
+def _as_cell(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(str, value))
+    return value if isinstance(value, int | float) else str(value)

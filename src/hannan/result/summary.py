@@ -78,7 +78,9 @@ class Summary(Generic[A]):
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         plain = {key: getattr(self, key) for key in KEYS}
-        plain.update(best=self.space.plain(self.best), next=self.space.plain(self.next))
+        for key, action in ("best", self.best), ("next", self.next):
+            plain[key] = self.space.plain(action)
+            plain |= {f"{key}_{name}": each for name, each in self.space.details(action).items()}
         tuning = {key: each if math.isfinite(each) else None for key, each in self.tuning.items()}
         return {**plain, "blank_picks": self.blank_picks, "tuning": tuning}
 

@@ -8,6 +8,7 @@ from hannan.rules.auto import Auto
 from hannan.rules.base import Rule
 from hannan.rules.fixed_share import FixedShare
 from hannan.rules.ftpl import Ftpl, LazyFtpl
+from hannan.rules.gradient import Gradient
 from hannan.rules.hedge import Hedge
 from hannan.rules.leader import Leader
 from hannan.rules.majority import Dartboard, WeightedMajority
@@ -26,6 +27,7 @@ RULES: list[type[Rule]] = [
     AdaHedge,
     FlipFlop,
     FixedShare,
+    Gradient,
 ]
 _ALIASES: dict[str, type[Rule]] = {"frequency-count": Leader, "pfc": Ftpl}
 
@@ -55,6 +57,7 @@ __all__ = [
     "FixedShare",
     "FlipFlop",
     "Ftpl",
+    "Gradient",
     "Hedge",
     "LazyFtpl",
     "Leader",

@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 from math import inf
-from typing import Any
 
 from hannan.engine.arrays import Floats
 from hannan.engine.struct import Struct
-from hannan.rules.base import Player, Rule, Setting
-from hannan.spaces.base import Space
+from hannan.rules.base import GibbsRule, Player, Setting
 from hannan.spaces.parts import Action, Gibbs, Round, Turn
 
 _PHI, _ALPHA = 2.37, 1.243
@@ -15,7 +13,7 @@ _ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
-class AdaHedge(Rule):
+class AdaHedge(GibbsRule):
     """Like hedge, when you know neither horizon nor range.
 
     The rate is ln(N)/Δ, where Δ sums the gaps between each round's expected cost and its mix loss.
@@ -23,9 +21,6 @@ class AdaHedge(Rule):
     """
 
     name = "adahedge"
-
-    def fits(self, space: Space[Any]) -> bool:
-        return space.offers("gibbs")
 
     def player(self, setting: Setting) -> Player:
         return GapPlayer(GapTuner(setting.space.gibbs()), setting)
@@ -110,19 +105,18 @@ class GapPlayer(Player):
 
     def update(self, turn: Turn, round: Round, action: Action) -> float:
         gibbs = self.tuner.gibbs
-        expected = unrestricted = gibbs.mean_cost(round.costs)
+        expected = gibbs.expected_cost(action, round.costs)
         if turn.any_closed:
             gibbs.weigh_by(gibbs.totals)
-            unrestricted = gibbs.mean_cost(round.costs)
-        self.tuner.learn(round.costs, unrestricted, max(abs(round.low), abs(round.high)))
+        mean = gibbs.mean_cost(round.costs)
+        self.tuner.learn(round.costs, mean, max(abs(round.low), abs(round.high)))
         return expected
 
     def bound(self, best: Action) -> float:
         return self.tuner.bound()
 
     def probabilities(self, turn: Turn, out: Floats) -> bool:
-        self.tuner.gibbs.mean_action(out)
-        return True
+        return self.tuner.gibbs.mean_action(out)
 
     def tuning(self) -> dict[str, float]:
         return {"eta": self.tuner.rate()}

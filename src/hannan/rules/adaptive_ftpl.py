@@ -64,6 +64,7 @@ class AdaptivePlayer(Player):
             copy(self.weights, self.totals)
 
     def decide(self, turn: Turn, action: Action) -> None:
+        self.oracle.expect(self.totals)
         if not self.redraw:
             self.perturb(0)
             self.oracle.best_open(self.weights, turn, action)

@@ -5,7 +5,7 @@ import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from hannan.engine.arrays import Floats
 from hannan.engine.random import stream
@@ -13,6 +13,10 @@ from hannan.engine.struct import Struct
 from hannan.errors import InputError
 from hannan.spaces.base import Space
 from hannan.spaces.parts import Action, Round, Turn
+
+A = TypeVar("A")
+
+MOST_ROUNDS = 10**18
 
 
 class Player(Struct):
@@ -70,8 +74,15 @@ class Rule(ABC):
     @abstractmethod
     def player(self, setting: Setting) -> Player: ...
 
+    def __post_init__(self) -> None:  # noqa: B027
+        """Refuse bad parameters."""
+
     def fits(self, space: Space[Any]) -> bool:
         return True
+
+    def arena(self, space: Space[A]) -> Space[A]:
+        """The space as this rule plays on it."""
+        return space
 
     @property
     def oblivious(self) -> bool:
@@ -111,6 +122,7 @@ class HorizonRule(Rule):
     """Takes the place of the learner's or the replay's own."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         self.require("horizon", 1, MOST_ROUNDS, whole=True)
 
     def rounds(self, setting: Setting) -> int:
@@ -118,4 +130,19 @@ class HorizonRule(Rule):
         return self.horizon or setting.horizon or 0
 
 
-MOST_ROUNDS = 10**18
+@dataclass(frozen=True, kw_only=True)
+class GibbsRule(Rule):
+    """A rule that needs exponential weights over all actions."""
+
+    hops: int | None = None
+    """On `Paths`, weigh the walks of at most so many edges. By default no route is left out."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require("hops", 1, MOST_ROUNDS, whole=True)
+
+    def fits(self, space: Space[Any]) -> bool:
+        return space.offers("gibbs")
+
+    def arena(self, space: Space[A]) -> Space[A]:
+        return space.for_gibbs(self.hops)

@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 from math import sqrt
-from typing import Any
 
 from hannan.engine.arrays import Floats
-from hannan.rules.base import HorizonRule, Player, Setting
+from hannan.rules.base import GibbsRule, HorizonRule, Player, Setting
 from hannan.rules.tuning import Epochs, Schedule, Tuned
-from hannan.spaces.base import Space
 from hannan.spaces.parts import Action, Gibbs, Round, Turn
 
 # Hoeffding's lemma: a round of spread R adds at most rate·R²/8 to the regret.
@@ -15,7 +13,7 @@ HOEFFDING = sqrt(1 / 8)
 
 
 @dataclass(frozen=True)
-class Hedge(HorizonRule):
+class Hedge(HorizonRule, GibbsRule):
     """Exponential weights, when you know horizon and range.
 
     Draws an action with probability proportional to exp(−eta · its total). Over N actions, regret
@@ -34,9 +32,6 @@ class Hedge(HorizonRule):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.require("eta")
-
-    def fits(self, space: Space[Any]) -> bool:
-        return space.offers("gibbs")
 
     def player(self, setting: Setting) -> Player:
         player = HedgePlayer(setting, self.eta, self.rounds(setting))
@@ -60,8 +55,7 @@ class Sampler(Tuned):
         self.gibbs.draw(self.key, turn.number, action)
 
     def probabilities(self, turn: Turn, out: Floats) -> bool:
-        self.gibbs.mean_action(out)
-        return True
+        return self.gibbs.mean_action(out)
 
     def tuning(self) -> dict[str, float]:
         return {"eta": self.rate()}
@@ -82,7 +76,7 @@ class HedgePlayer(Sampler):
         return self.schedule.rate
 
     def update(self, turn: Turn, round: Round, action: Action) -> float:
-        expected = self.gibbs.mean_cost(round.costs)
+        expected = self.gibbs.expected_cost(action, round.costs)
         self.gibbs.add(round.costs)
         self.schedule.advance()
         return expected

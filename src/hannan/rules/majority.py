@@ -2,18 +2,16 @@
 
 from dataclasses import dataclass
 from math import exp, log1p, sqrt
-from typing import Any
 
 from hannan.engine.random import uniform
-from hannan.rules.base import HorizonRule, Player, Setting
+from hannan.rules.base import GibbsRule, HorizonRule, Player, Setting
 from hannan.rules.hedge import Sampler
 from hannan.rules.tuning import Epochs
-from hannan.spaces.base import Space
 from hannan.spaces.parts import Action, Round, Turn
 
 
 @dataclass(frozen=True)
-class WeightedMajority(HorizonRule):
+class WeightedMajority(HorizonRule, GibbsRule):
     """When the best action costs next to nothing.
 
     Multiplies each weight by (1 − epsilon)^(cost/R), or by (1 + epsilon)^(reward/R). Regret is at
@@ -33,9 +31,6 @@ class WeightedMajority(HorizonRule):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.require("epsilon", high=0.5)
-
-    def fits(self, space: Space[Any]) -> bool:
-        return space.offers("gibbs")
 
     def player(self, setting: Setting) -> Player:
         return Epochs(self.weigher(setting), setting, guess=float(self.epsilon is not None))
@@ -98,10 +93,10 @@ class MajorityPlayer(Sampler):
         return round.high if self.rewards else round.low
 
     def update(self, turn: Turn, round: Round, action: Action) -> float:
-        return self.learn(round)
+        return self.learn(round, action)
 
-    def learn(self, round: Round) -> float:
-        expected = self.gibbs.mean_cost(round.costs)
+    def learn(self, round: Round, action: Action) -> float:
+        expected = self.gibbs.expected_cost(action, round.costs)
         self.gibbs.add(round.costs)
         self.bases += self.base_of(round)
         return expected
@@ -133,4 +128,4 @@ class DartboardPlayer(MajorityPlayer):
         cost = self.gibbs.drawn_cost(action, round.costs) - self.base_of(round)
         self.holds = uniform(self.hold_key, turn.number) < exp(-self.eta * cost)
         self.held.take(action)
-        return self.learn(round)
+        return self.learn(round, action)

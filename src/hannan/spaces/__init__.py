@@ -2,5 +2,6 @@
 
 from hannan.spaces.base import Space
 from hannan.spaces.experts import Experts
+from hannan.spaces.paths import Paths, Route
 
-__all__ = ["Experts", "Space"]
+__all__ = ["Experts", "Paths", "Route", "Space"]

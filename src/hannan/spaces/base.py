@@ -2,18 +2,17 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from hannan.engine.arrays import Floats, Ints
-from hannan.errors import InputError, suggest
-from hannan.spaces.parts import Action, Gauge, Gibbs, Oracle, Round
+from hannan.errors import InputError
+from hannan.spaces.mixtures import Mixture
+from hannan.spaces.naming import NameIndex
+from hannan.spaces.parts import Action, Gauge, Gibbs, Hull, Oracle, Round
 
 A = TypeVar("A")
-
-MOST_COORDINATES = 20_000_000
 
 
 class Space(ABC, Generic[A]):
@@ -25,7 +24,7 @@ class Space(ABC, Generic[A]):
     names: Sequence[Hashable]
     diameter: float
     """No two actions are farther apart in the 1-norm. NaN where that is unknown."""
-    least_norm = 0.0
+    least_norm: float = 0.0
     """The least 1-norm of any action, or 0 if vectors can be negative."""
     single = False
     """Whether there is only one action."""
@@ -34,6 +33,8 @@ class Space(ABC, Generic[A]):
     action_noun = "option"
     missing = "worst"
     """How a blank reading is filled by default."""
+    priors: Floats | None = None
+    """Rough costs, in any unit or NaN, for coordinates that have had no reading yet."""
     signed = True
     """Whether costs, and the oracle's weights, may be negative."""
     archive_words = 0
@@ -61,6 +62,19 @@ class Space(ABC, Generic[A]):
         """Exponential weights over all actions. Spaces that can compute them override this."""
         raise NotImplementedError
 
+    def for_gibbs(self, hops: int | None) -> "Space[A]":
+        """The space as exponential weights see it."""
+        if hops is not None:
+            raise InputError(f"hops is for routes, not for {type(self).__name__}. Leave it out.")
+        return self
+
+    def hull(self) -> Hull:
+        return Mixture(self)
+
+    def details(self, action: A) -> dict[str, Any]:
+        """What else to say about an action, beside `plain`."""
+        return {}
+
     def plain(self, action: A) -> Any:
         """An action as JSON holds it."""
         return action
@@ -76,6 +90,11 @@ class Space(ABC, Generic[A]):
     def dimension(self) -> int:
         return len(self.names)
 
+    @property
+    def euclidean_diameter(self) -> float:
+        """This default is right for vectors of zeros and ones."""
+        return math.sqrt(self.diameter)
+
     def extremes(self, low: float, high: float) -> Round:
         """The widest round whose costs all lie between `low` and `high`."""
         round = Round(0)
@@ -84,46 +103,13 @@ class Space(ABC, Generic[A]):
         return round
 
     def index(self, name: Hashable) -> int:
-        """The coordinate of a name, which may differ in letter case, outer spaces or type."""
-        found = self._exact.get(name)
-        if found is None:
-            found = self._folded.get(_fold(name))
-        if found is None:
-            raise InputError(f"There is no {self.noun} {name!r}. {suggest(name, self.names)}")
-        return found
+        """The coordinate of a name."""
+        return self.lookup.find(name)
 
     @cached_property
-    def _exact(self) -> dict[Hashable, int]:
-        return {name: i for i, name in enumerate(self.names)}
-
-    @cached_property
-    def _folded(self) -> dict[str, int]:
-        uses = Counter(map(_fold, self.names))
-        return {_fold(name): i for i, name in enumerate(self.names) if uses[_fold(name)] == 1}
-
-
-def as_names(names: int | Iterable[Hashable], noun: str) -> Sequence[Hashable]:
-    """Distinct names in a fixed order. A count stands for the integers from 0."""
-    if isinstance(names, str | bytes | float | bool) or names is None:
-        raise InputError(f"Give a list of {noun}s or their number, not {names!r}.")
-    listed: Sequence[Hashable]
-    if not isinstance(names, Iterable):
-        listed = range(names)
-    elif isinstance(names, set | frozenset):
-        listed = sorted(names, key=repr)  # a set's own order changes from run to run
-    else:
-        listed = list(names.tolist() if hasattr(names, "tolist") else names)
-    if not 0 < len(listed) <= MOST_COORDINATES:
-        raise InputError(f"Give from 1 to {MOST_COORDINATES:,} {noun}s, not {len(listed):,}.")
-    if isinstance(listed, list) and len(set(listed)) < len(listed):
-        ((repeated, _),) = Counter(listed).most_common(1)
-        raise InputError(f"The {noun} {repeated!r} is listed twice. Give each a name of its own.")
-    return listed
+    def lookup(self) -> NameIndex:
+        return NameIndex(self.names, self.noun)
 
 
 def harmonic(count: int) -> float:
     return math.fsum(1 / k for k in range(1, count + 1))
-
-
-def _fold(name: Hashable) -> str:
-    return str(name).strip().casefold()

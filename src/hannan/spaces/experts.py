@@ -16,8 +16,10 @@ from hannan.engine.vectors import (
     least,
     soft_weights,
 )
-from hannan.spaces.base import Space, as_names
-from hannan.spaces.parts import Action, Archive, Gauge, Gibbs, Oracle, Round, Turn
+from hannan.spaces.base import Space
+from hannan.spaces.naming import as_names
+from hannan.spaces.parts import Action, Archive, Gauge, Gibbs, Hull, Oracle, Round, Turn
+from hannan.spaces.simplex import Simplex
 
 N = TypeVar("N", bound=Hashable)
 
@@ -59,6 +61,9 @@ class Experts(Space[N]):
 
     def gibbs(self) -> "Softmax":
         return Softmax(self.dimension)
+
+    def hull(self) -> Hull:
+        return Simplex(self.dimension)
 
     def present(self, action: "Choice") -> N:
         return self.names[action.index]
@@ -150,5 +155,6 @@ class Softmax(Gibbs):
     def mean_cost(self, costs: Floats) -> float:
         return dot(self.weights, costs) / self.weight_sum
 
-    def mean_action(self, out: Floats) -> None:
+    def mean_action(self, out: Floats) -> bool:
         affine(out, 1.0 / self.weight_sum, self.weights, 0.0)
+        return True

@@ -5,7 +5,7 @@ from typing import Self
 
 from hannan.engine.arrays import Floats, floats
 from hannan.engine.struct import Struct
-from hannan.engine.vectors import add, add_scaled, fill
+from hannan.engine.vectors import add, add_scaled, fill, norm
 
 
 class Turn(Struct):
@@ -68,6 +68,10 @@ class Gauge(Struct):
         """`least` and `greatest` are over coordinates, and `round.size` is already set."""
         raise NotImplementedError
 
+    def covers(self, best: "Action") -> bool:
+        """Whether the rule could have played this action, so that its bound applies."""
+        return True
+
 
 class Archive(Struct):
     """Room for the actions of a replay that no single number describes."""
@@ -107,6 +111,9 @@ class Oracle(Struct):
 
     def best(self, weights: Floats, action: Action) -> None:
         raise NotImplementedError
+
+    def expect(self, floor: Floats) -> None:
+        """A hint that the coming weights are these plus noise that is not negative."""
 
     def best_open(self, weights: Floats, turn: Turn, action: Action) -> None:
         self.best(turn.scratch if turn.restrict(weights) else weights, action)
@@ -162,5 +169,36 @@ class Gibbs(Struct):
     def mean_cost(self, costs: Floats) -> float:
         raise NotImplementedError
 
-    def mean_action(self, out: Floats) -> None:
+    def expected_cost(self, action: Action, costs: Floats) -> float:
+        """The mean cost of the action drawn, or if that has no formula, its own."""
+        return self.mean_cost(costs)
+
+    def mean_action(self, out: Floats) -> bool:
+        """Write the mean vector of the action drawn, if it has a formula."""
+        raise NotImplementedError
+
+
+class Hull(Struct):
+    """A point in the convex hull of the actions. Methods named as in `Gibbs` mean the same."""
+
+    diameter: float
+
+    def start(self, action: Action) -> None:
+        raise NotImplementedError
+
+    def measure(self, costs: Floats) -> float:
+        """The Euclidean length of a round's costs. It comes before each `descend`."""
+        return norm(costs)
+
+    def descend(self, costs: Floats, rate: float) -> float:
+        """Step against the costs and project. Returns what an inexact projection adds to regret."""
+        raise NotImplementedError
+
+    def draw(self, key: int, counter: int, action: Action) -> None:
+        raise NotImplementedError
+
+    def expected_cost(self, action: Action, costs: Floats) -> float:
+        raise NotImplementedError
+
+    def mean_action(self, out: Floats) -> bool:
         raise NotImplementedError

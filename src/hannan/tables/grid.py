@@ -18,6 +18,7 @@ from hannan.tables.words import failure_words, fold, is_number, stray_text
 
 SAMPLE_ROWS = 500
 
+_JOINT = " \u2192 "
 _TOTALS = frozenset({"total", "totals", "grand total", "sum", "average", "mean"})
 
 
@@ -51,7 +52,7 @@ def tabulate(
     refuse_repeated_names(grid.source, header)
     known = () if names is None else names
     layout = Columns(header, grid.sample, failures, known).layout(time or grid.index)
-    keys = [column for column in (layout.label, layout.option) if column is not None]
+    keys = [column for column in (layout.label, layout.option, layout.head) if column is not None]
     readings = np.delete(np.arange(len(header)), [*keys, *layout.skipped])
     key_cells, values = grid.read(keys, readings, failures)
     key_cells = [_blanks_as_null(cells) for cells in key_cells]
@@ -76,6 +77,13 @@ def tabulate(
     if layout.option is None:
         notes += _note_repeats(labels.head(SAMPLE_ROWS))
         return _oldest_first(replace(table, labels=labels, label_column=label_column, notes=notes))
+
+    if layout.head is not None:
+        table = spread(
+            labels, key_cells[1].cast(str) + _JOINT + key_cells[2].cast(str), values[:, 0], place
+        )
+        ends = [tuple(str(name).split(_JOINT)) for name in table.names or ()]
+        return replace(table, names=ends, label_column=label_column, notes=notes)
 
     options, option_column = key_cells[1], header[layout.option]
     listed = is_option_name(option_column) or fold(options[0]) in map(fold, known)

@@ -7,6 +7,7 @@ from functools import cache
 from itertools import chain, pairwise
 
 from hannan.errors import InputError, listing, suggest
+from hannan.spaces.paths.graph import HEAD, TAIL, find_column
 from hannan.tables.words import BLANKS, fold, is_number
 
 _SUFFIX = r"([ _.-]*\(?(no\.?|nr|number|id|index|utc|gmt|local|#)\)?)?"
@@ -29,6 +30,8 @@ class Layout:
     """In a long table, the column that says whose reading each row holds."""
     skipped: tuple[int, ...]
     """Row numbers left by an export, beside a better label."""
+    head: int | None = None
+    """In a long table of edges, the column with the far end; `option` has the near one."""
 
 
 def is_unnamed(name: Hashable) -> bool:
@@ -76,6 +79,8 @@ class Columns:
         label = self._find_label(first) if time is None else self._named(time)
         skipped = tuple(column for column in range(first) if column != label)
         named = width - self._header.count("") + sum(self._header[c] == "" for c in range(first))
+        if named - first == 4 and (by_ends := self._long_by_ends(label, first, skipped)):
+            return by_ends
         if named - first > 3:
             if label is not None and self._repeats(label):
                 self._refuse_crowded_long(label, first)
@@ -91,6 +96,16 @@ class Columns:
                 if self._lists_options(column, label) and not self._is_text(values):
                     return Layout(label, column, skipped)
         return Layout(label, None, skipped)
+
+    def _long_by_ends(
+        self, label: int | None, first: int, skipped: tuple[int, ...]
+    ) -> Layout | None:
+        columns = {self._header[c]: c for c in range(first, len(self._header))}
+        tail, head = (columns.get(find_column(end, columns)) for end in (TAIL, HEAD))
+        if not self._options or tail is None or head is None or self._is_option(tail):
+            return None
+        others = (c for name, c in columns.items() if name != "" and c not in (tail, head))
+        return Layout(next(others) if label in (None, tail, head) else label, tail, skipped, head)
 
     def _refuse_crowded_long(self, label: int, first: int) -> None:
         """A long table with further columns leaves in doubt which one holds the values."""

@@ -1,0 +1,71 @@
+"""Online gradient descent on the convex hull of the actions."""
+
+from dataclasses import dataclass
+from math import sqrt
+
+from hannan.engine.arrays import Floats, floats
+from hannan.engine.elementary import hypot
+from hannan.rules.base import Player, Rule, Setting
+from hannan.spaces.parts import Action, Hull, Oracle, Round, Turn
+
+
+@dataclass(frozen=True)
+class Gradient(Rule):
+    """When you want a blend of few actions that moves smoothly.
+
+    Keeps a point in the convex hull, steps against each round's costs, projects back, and draws an
+    action that costs at most as much as the point on average. With B the hull's Euclidean diameter
+    and G = Σ‖c‖², the step is B/√(2G) and regret is at most B√(2G) (Zinkevich 2003; Streeter and
+    McMahan 2010).
+    """
+
+    name = "gradient"
+
+    def player(self, setting: Setting) -> Player:
+        return GradientPlayer(setting)
+
+
+class GradientPlayer(Player):
+    hull: Hull
+    oracle: Oracle
+    totals: Floats
+    started: bool
+    key: int
+    root: float
+    """√G"""
+    slack: float
+
+    def __init__(self, setting: Setting) -> None:
+        space = setting.space
+        self.hull, self.oracle, self.key = space.hull(), space.oracle(), setting.key("draws")
+        self.totals = floats(space.dimension)
+
+    def decide(self, turn: Turn, action: Action) -> None:
+        if not self.started:
+            self.oracle.best(self.totals, action)
+            self.hull.start(action)
+            self.started = True
+        self.hull.draw(self.key, turn.number, action)
+        if not turn.allows(action):
+            self.oracle.best_open(self.totals, turn, action)
+
+    def rate(self) -> float:
+        return self.hull.diameter / sqrt(2.0) / self.root if self.root else 0.0
+
+    def update(self, turn: Turn, round: Round, action: Action) -> float:
+        hull, costs = self.hull, round.costs
+        expected = round.charge(action) if turn.any_closed else hull.expected_cost(action, costs)
+        round.add_to(self.totals)
+        self.root = hypot(self.root, hull.measure(costs))
+        if self.root:
+            self.slack += hull.descend(costs, self.rate())
+        return expected
+
+    def bound(self, best: Action) -> float:
+        return self.hull.diameter * sqrt(2.0) * self.root + self.slack
+
+    def probabilities(self, turn: Turn, out: Floats) -> bool:
+        return not turn.any_closed and self.hull.mean_action(out)
+
+    def tuning(self) -> dict[str, float]:
+        return {"eta": self.rate()}

@@ -1,0 +1,139 @@
+"""Exponential weights over all routes, by pushing weights back from the target.
+
+Counting the routes of a graph with cycles is #P-hard, so there the weights are over walks of at
+most `hops` edges, and a drawn walk has its loops erased (after Takimoto and Warmuth 2003).
+"""
+
+from math import exp, inf, log
+from typing import Any
+
+import numpy as np
+
+from hannan.engine.arrays import Floats, floats
+from hannan.engine.native import native
+from hannan.engine.random import derive, uniform
+from hannan.engine.vectors import fill
+from hannan.spaces.parts import Action, Gibbs
+from hannan.spaces.paths.network import Network
+from hannan.spaces.paths.tracing import Tracer
+from hannan.spaces.subsets import Subset
+
+
+class Walks(Gibbs):
+    """Layer h is for walks with h edges left. With no limit on hops, layer 0 serves for all."""
+
+    network: Network
+    top: int
+    step: int
+    """How many layers an edge leads down."""
+    least: Floats
+    mass: Floats
+    """By layer and node: the least weight to go, and ln Σ exp(−rate · excess over that)."""
+    chances: Floats
+    """By layer and arc: the probability of leaving its tail that way."""
+    to_go: Floats
+    walk: Subset
+    tracer: Tracer
+
+    def __init__(self, network: Network, edges: int, hops: int | None) -> None:
+        self.network, self.totals, self.tracer = network, floats(edges), Tracer(network)
+        self.top, self.step = (0, 0) if hops is None else (hops, 1)
+        shape = (self.top + 1, network.nodes())
+        self.least, self.mass, self.to_go = np.full(shape, inf), np.zeros(shape), np.zeros(shape)
+        self.least[:, network.target] = 0.0
+        self.chances = np.zeros((self.top + 1, len(network.forward.edges)))
+        self.walk = Subset(hops or network.longest)
+        native(self.count)(0)
+
+    def count(self, _: int) -> int:
+        self.weigh_by(self.totals)
+        self.log_count = max(self.mass[self.top, self.network.source], log(2.0))
+        return 0
+
+    def weigh_by(self, weights: Floats) -> None:
+        order = self.network.order
+        for layer in range(self.step, self.top + 1):
+            for place in range(len(order) - 1, -1, -1):
+                if order[place] != self.network.target:
+                    self.push(layer, order[place], weights)
+
+    def push(self, layer: int, node: int, weights: Floats) -> None:
+        arcs, chances = self.network.forward, self.chances[layer]
+        least, mass = self.least[layer - self.step], self.mass[layer - self.step]
+        leaving = range(arcs.starts[node], arcs.starts[node + 1])
+        low, peak, total = inf, -inf, 0.0
+        for arc in leaving:
+            chances[arc] = weights[arcs.edges[arc]] + least[arcs.heads[arc]]
+            low = min(low, chances[arc])
+        self.least[layer, node] = low
+        if low == inf:
+            return
+        for arc in leaving:
+            excess = chances[arc] - low
+            penalty = self.rate * excess if 0.0 < excess < inf else excess
+            chances[arc] = mass[arcs.heads[arc]] - penalty
+            peak = max(peak, chances[arc])
+        for arc in leaving:
+            chances[arc] = exp(chances[arc] - peak) if chances[arc] < peak else 1.0
+            total += chances[arc]
+        for arc in leaving:
+            chances[arc] /= total
+        self.mass[layer, node] = peak + log(total)
+
+    def potential(self) -> float:
+        source = self.network.source
+        return float(self.least[self.top, source] - self.mass[self.top, source] / self.rate)
+
+    def draw(self, key: int, counter: int, action: Any) -> None:
+        network, walk = self.network, self.walk
+        arcs, node, layer, coins = network.forward, network.source, self.top, derive(key, counter)
+        action.length = walk.length = 0
+        if self.least[layer, node] == inf:
+            self.tracer.give_up(action)
+            return
+        while node != network.target:
+            arc = self.tracer.choose(node, self.chances[layer], uniform(coins, walk.length))
+            walk.items[walk.length] = arcs.edges[arc]
+            walk.length += 1
+            node, layer = self.tracer.step(action, arc), layer - self.step
+
+    def drawn_cost(self, action: Action, costs: Floats) -> float:
+        return self.walk.cost(costs)
+
+    def expected_cost(self, action: Action, costs: Floats) -> float:
+        return self.mean_cost(costs) if self.network.acyclic else action.cost(costs)
+
+    def mean_cost(self, costs: Floats) -> float:
+        return self.look_ahead(costs, False)
+
+    def lowest(self) -> float:
+        return self.look_ahead(self.totals, True)
+
+    def look_ahead(self, costs: Floats, cheapest: bool) -> float:
+        """The mean cost of a walk, or the cheapest."""
+        network, arcs = self.network, self.network.forward
+        for layer in range(self.top + 1):
+            for place in range(len(network.order) - 1, -1, -1):
+                node, low, mean = network.order[place], inf, 0.0
+                for arc in range(arcs.starts[node], arcs.starts[node + 1] * (layer >= self.step)):
+                    cost = costs[arcs.edges[arc]] + self.to_go[layer - self.step, arcs.heads[arc]]
+                    low, mean = min(low, cost), mean + self.chances[layer, arc] * cost
+                mean = mean if self.least[layer, node] < inf else 0.0
+                self.to_go[layer, node] = low if cheapest and node != network.target else mean
+        return float(self.to_go[self.top, network.source])
+
+    def mean_action(self, out: Floats) -> bool:
+        """Each edge's probability of use. Where loops are erased, there is no formula for it."""
+        network, arcs, visits = self.network, self.network.forward, self.to_go
+        fill(out, 0.0)
+        for layer in range(self.top + 1):
+            for node in network.order:
+                visits[layer, node] = layer == self.top and node == network.source
+        for layer in range(self.top, self.step - 1, -1):
+            for node in network.order:
+                for arc in range(arcs.starts[node], arcs.starts[node + 1]):
+                    if visits[layer, node]:
+                        use = visits[layer, node] * self.chances[layer, arc]
+                        out[arcs.edges[arc]] += use
+                        visits[layer - self.step, arcs.heads[arc]] += use
+        return network.acyclic
