@@ -1,5 +1,6 @@
 """Times contenders side by side, and prints the rows."""
 
+import os
 import subprocess
 import sys
 import time
@@ -52,3 +53,10 @@ def _duration(seconds: float) -> str:
     units = ((1, "s"), (1e-3, "ms"), (1e-6, "µs"))
     scale, unit = next((each for each in units if seconds >= each[0]), (1e-9, "ns"))
     return f"{seconds / scale:.3g} {unit}"
+
+
+def real_data(topic: str) -> Path | None:
+    folder = Path(os.environ.get("HANNAN_DATA", Path(__file__).parents[2] / "shared/data"), topic)
+    if not folder.is_dir():
+        print(f"Skipping real data, as HANNAN_DATA names no folder with {topic}/.", file=sys.stderr)
+    return folder if folder.is_dir() else None

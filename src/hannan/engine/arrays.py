@@ -6,19 +6,20 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
 
 WIDTH = 8
 """The floats in a block, which is one cache line and one set of lanes."""
 
 
-def floats(size: int, values: ArrayLike = 0.0) -> Floats:
+def floats(size: int, values: ArrayLike | None = None) -> Floats:
     """A new vector that starts on a cache line and has room up to the end of its last block."""
     room = np.zeros(size + 2 * WIDTH)
     start = -address_of(room) // room.itemsize % WIDTH
     vector = room[start : start + size]
-    vector[:] = values
+    if values is not None:  # pages that are never written cost nothing
+        vector[:] = values
     return vector
 
 
@@ -28,7 +29,7 @@ def has_room(vector: Floats) -> bool:
 
 
 def ints(size: int, value: int = 0) -> Ints:
-    return np.full(size, value, np.int64)
+    return np.full(size, value, np.int64) if value else np.zeros(size, np.int64)
 
 
 def address_of(array: NDArray[Any]) -> int:

@@ -7,6 +7,7 @@ from typing import Any
 import llvmlite.binding as llvm
 import numba
 from numba.core.compiler_lock import global_compiler_lock
+from numba.np import arrayobj
 
 from hannan.engine import lower_lanes, lower_structs
 from hannan.engine.kernels import KERNELS
@@ -19,7 +20,7 @@ _C_LIBRARY = {"exp", "expm1", "log", "log1p", "log2", "pow", "sqrt", "memcpy", "
 
 def build(shape: Any, method: Any, symbol: str, machine: Any) -> bytes:
     """Machine code that exports `method(struct, int) -> int` as the C function `symbol`."""
-    with global_compiler_lock, _unoptimised():
+    with global_compiler_lock, _lean_numba():
         for function in KERNELS:
             lower_structs.make_callable(function)
         signature = numba.int64(lower_structs.numba_type(shape), numba.int64)
@@ -34,13 +35,21 @@ def build(shape: Any, method: Any, symbol: str, machine: Any) -> bytes:
 
 
 @contextlib.contextmanager
-def _unoptimised() -> Iterator[None]:
-    """Numba would optimise each function anew with every caller. Once, at the end, is enough."""
-    level, numba.config.OPT = numba.config.OPT, type(numba.config.OPT)(0)
+def _lean_numba() -> Iterator[None]:
+    """Two things that Numba has no option for, changed only while we hold its lock.
+
+    It would optimise each function anew with every caller, where once at the end is enough. And
+    it would test every index for a sign, where compiled code never counts from the end.
+    """
+    level, wrap = numba.config.OPT, arrayobj.fix_integer_index
+    numba.config.OPT = type(level)(0)
+    arrayobj.fix_integer_index = lambda context, builder, kind, index, size: context.cast(
+        builder, index, kind, numba.intp
+    )
     try:
         yield
     finally:
-        numba.config.OPT = level
+        numba.config.OPT, arrayobj.fix_integer_index = level, wrap
 
 
 def _hide_all_but(module: Any, entry: str, symbol: str) -> None:

@@ -5,7 +5,10 @@ do both, and fix the order of every sum whatever the width of the processor's ow
 Lanes take `+ - * /` with each other and with floats.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from hannan.engine.arrays import WIDTH, Floats
 
@@ -47,8 +50,8 @@ def store(vector: Floats, block: int, lanes: Lanes) -> None:
     vector[block * WIDTH : (block + 1) * WIDTH] = lanes[: len(vector) - block * WIDTH]
 
 
-def prefetch(row: Floats, block: int) -> None:
-    """Hint that memory a little past this block will soon be read."""
+def prefetch(array: NDArray[Any], index: int) -> None:
+    """Hint that an element will soon be read. It may lie past the end."""
 
 
 def shifted(lanes: Lanes, by: int) -> Lanes:

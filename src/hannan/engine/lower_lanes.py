@@ -15,7 +15,6 @@ from hannan.engine.arrays import WIDTH
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
 _FLOATS, _INTS = ir.VectorType(ir.DoubleType(), WIDTH), ir.VectorType(_I64, WIDTH)
 _MANTISSA_BITS, _EXPONENT_BIAS = 52, 1023
-_PREFETCH_BLOCKS = 64
 
 
 class LanesType(types.Type):
@@ -125,10 +124,15 @@ def _store(builder: Any, vector: Any, block: Any, values: Any) -> None:
     builder.store(values, _pointer(builder, vector, block), align=8)
 
 
-@_instruction(lanes.prefetch, types.none, _VECTOR, types.int64)
-def _prefetch(builder: Any, row: Any, block: Any) -> None:
-    ahead = _pointer(builder, row, builder.add(block, _I64(_PREFETCH_BLOCKS)))
-    _call(builder, "llvm.prefetch.p0", ir.VoidType(), ahead, _I32(0), _I32(2), _I32(1))
+type_callable(lanes.prefetch)(lambda _: _typer(2, types.none))
+
+
+@lower_builtin(lanes.prefetch, types.Array, types.Integer)
+def _prefetch(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, values[0]).data
+    address = builder.bitcast(builder.gep(data, [values[1]]), _I64.as_pointer())
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _I32(0), _I32(2), _I32(1))
+    return context.get_dummy_value()
 
 
 @_instruction(lanes.shifted, _LANES, _LANES, types.int64)

@@ -25,7 +25,7 @@ class Struct:
     Attributes with no annotation are for Python alone.
     """
 
-    layout: ClassVar[dict[str, "Field"]] = {}
+    layout: ClassVar[dict[str, "Scalar | Reference"]] = {}
     references: ClassVar[tuple[str, ...]] = ()
     _size: ClassVar[int] = 1
 
@@ -55,30 +55,26 @@ class Struct:
             setattr(self, name, value)
 
 
-class Field:
-    def __init__(self, word: int) -> None:
-        self.word = word
-
-
-class Scalar(Field):
+class Scalar(property):
     def __init__(self, word: int, kind: type) -> None:
-        super().__init__(word)
-        self.kind = kind
-        self.view = "d" if kind is float else "q"
+        def write(struct: Any, value: Any) -> None:
+            (struct.d if kind is float else struct.q)[word] = kind(value)
 
-    def __get__(self, struct: Struct, owner: type) -> Any:
-        return self.kind(struct.__dict__[self.view][self.word])
+        # A step from Python reads several of these, so each reader is as short as can be.
+        readers = {
+            float: lambda struct: struct.d[word],
+            int: lambda struct: struct.q[word],
+            bool: lambda struct: struct.q[word] != 0,
+        }
+        super().__init__(readers[kind], write)
+        self.word, self.kind = word, kind
 
-    def __set__(self, struct: Struct, value: Any) -> None:
-        struct.__dict__[self.view][self.word] = self.kind(value)
 
-
-class Reference(Field):
+class Reference:
     """Has no `__get__`, so reading it is an ordinary look-up in the instance."""
 
     def __init__(self, word: int, name: str) -> None:
-        super().__init__(word)
-        self.name = name
+        self.word, self.name = word, name
 
     def __set__(self, struct: Struct, value: Any) -> None:
         held = struct.__dict__

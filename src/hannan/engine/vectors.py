@@ -6,6 +6,7 @@ from hannan.engine.arrays import WIDTH, Floats
 from hannan.engine.elementary import exp
 from hannan.engine.kernels import kernel
 from hannan.engine.lanes import (
+    Lanes,
     blocks,
     lane_max,
     lane_min,
@@ -20,6 +21,18 @@ from hannan.engine.lanes import (
     store,
     where_less,
 )
+
+_READ_AHEAD = 512
+
+
+@kernel
+def lesser(a: Lanes, b: Lanes) -> Lanes:
+    return where_less(a, b, a, b)
+
+
+@kernel
+def greater(a: Lanes, b: Lanes) -> Lanes:
+    return where_less(b, a, a, b)
 
 
 @kernel
@@ -64,8 +77,7 @@ def dot(x: Floats, y: Floats) -> float:
 def least(x: Floats) -> float:
     low = splat(inf)
     for i in blocks(x):
-        values = pad(load(x, i), x, i, inf)
-        low = where_less(values, low, values, low)
+        low = lesser(pad(load(x, i), x, i, inf), low)
     return lane_min(low)
 
 
@@ -76,7 +88,7 @@ def add_and_least(out: Floats, shift: float, x: Floats) -> float:
     for i in blocks(out):
         values = (load(out, i) + shift) + load(x, i)
         store(out, i, values)
-        low = pad(where_less(values, low, values, low), out, i, low)
+        low = lesser(pad(values, out, i, inf), low)
     return lane_min(low)
 
 
@@ -87,7 +99,7 @@ def argmin(x: Floats) -> int:
     for i in blocks(x):
         values = pad(load(x, i), x, i, inf)
         at = where_less(values, low, here, at)
-        low = where_less(values, low, values, low)
+        low = lesser(values, low)
         here = here + WIDTH
     return int(lane_min(where_less(lane_min(low), low, inf, at)))
 
@@ -113,8 +125,7 @@ def any_between(x: Floats, low: float, high: float) -> bool:
 def largest_magnitude(x: Floats) -> float:
     high = splat(0.0)
     for i in blocks(x):
-        values = pad(magnitude(load(x, i)), x, i, 0.0)
-        high = where_less(high, values, values, high)
+        high = greater(pad(magnitude(load(x, i)), x, i, 0.0), high)
     return lane_max(high)
 
 
@@ -136,11 +147,11 @@ def take_in(out: Floats, sign: float, row: Floats) -> tuple[float, float, float]
     """
     low, high, size = splat(inf), splat(-inf), splat(0.0)
     for i in blocks(row):
-        prefetch(row, i)
+        prefetch(row, WIDTH * i + _READ_AHEAD)
         values = sign * read(row, i)
         store(out, i, values)
-        low = pad(where_less(values, low, values, low), row, i, low)
-        high = pad(where_less(high, values, values, high), row, i, high)
+        low = lesser(pad(values, row, i, inf), low)
+        high = greater(pad(values, row, i, -inf), high)
         size = size + magnitude(values)
     return lane_min(low), lane_max(high), lane_sum(size)
 

@@ -1,5 +1,6 @@
 """Puts readings into the order of a space's coordinates, by name."""
 
+import struct
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
@@ -26,6 +27,13 @@ def match_columns(table: Table, space: Space[Any]) -> Ints:
 
 def match_row(costs: Any, space: Space[Any], failed: tuple[Any, ...], out: Floats) -> None:
     """Write one round: a mapping, a Series, or a sequence in the space's order."""
+    if type(costs) is dict and len(costs) == len(out):
+        try:  # the usual case: every name as the space spells it, and plain numbers
+            return struct.pack_into(
+                f"{len(out)}d", out.data, 0, *map(costs.__getitem__, space.names)
+            )
+        except (KeyError, struct.error):
+            pass
     if hasattr(costs, "columns"):
         raise InputError(
             "Give one round, such as a row of the table. A whole table goes to replay."
@@ -51,6 +59,7 @@ def match_row(costs: Any, space: Space[Any], failed: tuple[Any, ...], out: Float
     out[:] = np.nan
     for column, cell in zip(columns, cells, strict=True):
         out[column] = cell if type(cell) is float else _read(cell, space.names[column], failed)
+    return None
 
 
 def match_names(names: Any, space: Space[Any]) -> list[int]:

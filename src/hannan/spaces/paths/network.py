@@ -19,8 +19,10 @@ class Arcs(Struct):
 
     def __init__(self, nodes: int, tails: Ints, heads: Ints, edges: Ints) -> None:
         order = np.argsort(tails, kind="stable")
-        self.starts = np.append(0, np.bincount(tails, minlength=nodes).cumsum())
-        self.tails, self.heads, self.edges = tails[order], heads[order], edges[order]
+        starts = np.append(0, np.bincount(tails, minlength=nodes).cumsum())
+        columns = starts, tails[order], heads[order], edges[order]
+        # Searches wait mostly for memory, so narrow numbers speed them up.
+        self.starts, self.tails, self.heads, self.edges = (c.astype(np.int32) for c in columns)
 
     def reversed(self, edges: Ints | None = None) -> "Arcs":
         weights = self.edges if edges is None else edges
@@ -87,7 +89,7 @@ class Network(Struct):
         for place in reversed(range(len(self.direct))):
             self.direct[place], node = arcs.edges[outward.via[node]], arcs.tails[outward.via[node]]
 
-        topological = Sweep(self.forward, source, np.diff(self.backward.starts))
+        topological = Sweep(self.forward, source, np.diff(self.backward.starts).astype(np.int64))
         self.acyclic = len(topological.order) == useful.sum()
         self.order = topological.order if self.acyclic else np.flatnonzero(useful)
         self.longest = topological.depth[target] if self.acyclic else len(self.order) - 1

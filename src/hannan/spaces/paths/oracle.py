@@ -3,7 +3,9 @@
 from math import inf
 from typing import Any
 
-from hannan.engine.arrays import Floats, Ints, floats, ints
+import numpy as np
+
+from hannan.engine.arrays import Floats, Ints, floats
 from hannan.engine.vectors import add_scaled, any_between, fill
 from hannan.spaces.parts import Oracle
 from hannan.spaces.paths.network import Network
@@ -38,7 +40,7 @@ class ShortestRoute(Oracle):
         self.network, self.search, self.guide = network, Search(network.nodes()), guide
         self.route, self.guided = Subset(network.longest), floats(len(guide))
         self.route.take_items(network.direct, len(network.direct))
-        self.falling, self.steepness = ints(arcs), floats(arcs)
+        self.falling, self.steepness = np.zeros(arcs, np.int32), floats(arcs)
 
     def expect(self, floor: Floats) -> None:
         if self.wasted_work > self.measuring_work:
@@ -62,7 +64,8 @@ class ShortestRoute(Oracle):
         self.age += 1
         if self.age <= 2:
             self.fresh_work = search.count
-        self.wasted_work += max(search.count - self.fresh_work, search.count // 8) + 1
+        excess = search.count - self.fresh_work
+        self.wasted_work = max(0, self.wasted_work + excess) + search.count // 32 + 1
 
     def largest_scale(self, weights: Floats) -> float:
         """At this scale no bound falls along an arc by more than its weight."""

@@ -3,6 +3,7 @@
 from math import inf
 
 from hannan.engine.arrays import Floats, Ints, floats, ints
+from hannan.engine.lanes import prefetch
 from hannan.engine.struct import Struct
 from hannan.spaces.paths.network import Arcs
 
@@ -112,6 +113,9 @@ class Search(Struct):
                     continue
                 if distance < distances[head] or hops < self.hops[head]:
                     self.reach(head, distance, key, hops, arc)
+                    onward = min(arcs.starts[head], len(arcs.edges) - 1)
+                    prefetch(arcs.heads, onward)
+                    prefetch(weights, arcs.edges[onward])
                     if head == goal:
                         limit = min(limit, distance * SLACK)
                 elif hops == self.hops[head] and arc < self.via[head]:
