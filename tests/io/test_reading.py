@@ -190,7 +190,7 @@ def test_a_sheet_keeps_every_cell_as_text(save):
         ("", "empty"),
         ("\n ,\n", "empty"),
         (bytes(range(256)), "not text"),
-        (gzip.compress(CLEAN.encode())[:-9], "damaged gzip"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "damaged gzip"),
         (b"PAR1\0\0\0\0PAR1", "damaged Parquet"),
     ],
 )
