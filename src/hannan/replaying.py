@@ -11,7 +11,7 @@ from hannan.engine.arrays import Bools, floats
 from hannan.errors import InputError
 from hannan.game import status
 from hannan.game.game import Game
-from hannan.game.matching import match_columns
+from hannan.game.matching import match_columns, merge_directions
 from hannan.game.terms import Terms, checked_space
 from hannan.result import Result
 from hannan.rules import Rule
@@ -73,6 +73,7 @@ def replay(
     if space is None:
         columns = readings.values.shape[1] if readings.names is None else readings.names
         space = cast(Space[A], Experts(columns))
+    readings = merge_directions(readings, space)
     is_mask = _is_mask(unavailable)
     mask = _as_mask(unavailable, space, readings, time) if is_mask else None
 

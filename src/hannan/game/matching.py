@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,36 @@ def match_columns(table: Table, space: Space[Any]) -> Ints:
         except InputError as error:
             raise InputError(f"A column of the table fits no {space.noun}. {error}") from None
     return ints(0)
+
+
+def merge_directions(table: Table, space: Space[Any]) -> Table:
+    """Make one column of (a, b) and (b, a), if they are one edge and no round has both."""
+    if not table.names or not isinstance(table.names[0], tuple):
+        return table
+    firsts: dict[int, int] = {}
+    try:
+        homes = [firsts.setdefault(space.index(name), i) for i, name in enumerate(table.names)]
+    except InputError:
+        return table  # match_columns says what is wrong
+    if len(firsts) == len(homes):
+        return table
+    values, kept = table.values.copy(), list(firsts.values())
+    twins = {home: column for column, home in enumerate(homes) if home != column}
+    for column, home in enumerate(homes):
+        if home != column:
+            given = ~np.isnan(values[:, column])
+            if not np.isnan(values[given, home]).all():
+                return table
+            values[given, home] = values[given, column]
+
+    def locate(row: int, column: int) -> str:
+        home = kept[column]
+        return table.locate(
+            row, twins.get(home, home) if np.isnan(table.values[row, home]) else home
+        )
+
+    names = [table.names[home] for home in kept]
+    return replace(table, values=values.take(kept, axis=1), names=names, locate=locate)
 
 
 def match_row(costs: Any, space: Space[Any], failed: tuple[Any, ...], out: Floats) -> None:

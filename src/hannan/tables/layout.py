@@ -79,7 +79,7 @@ class Columns:
         label = self._find_label(first) if time is None else self._named(time)
         skipped = tuple(column for column in range(first) if column != label)
         named = width - self._header.count("") + sum(self._header[c] == "" for c in range(first))
-        if named - first == 4 and (by_ends := self._long_by_ends(label, first, skipped)):
+        if named - first == 4 and (by_ends := self._long_by_ends(label, first, skipped, time)):
             return by_ends
         if named - first > 3:
             if label is not None and self._repeats(label):
@@ -87,6 +87,8 @@ class Columns:
             return Layout(label, None, skipped)
 
         others = [c for c in range(first, width) if c != label and self._header[c] != ""]
+        if time is None and (by_name := self._long_by_name(first, skipped)):
+            return by_name
         if time is None and len(others) == 3 and self._is_text(others[1]):
             # Beside a column of names and a column of values, any third one gives the rounds.
             if self._lists_options(others[1], others[0]) and self._repeats(others[0]):
@@ -98,14 +100,31 @@ class Columns:
         return Layout(label, None, skipped)
 
     def _long_by_ends(
-        self, label: int | None, first: int, skipped: tuple[int, ...]
+        self, label: int | None, first: int, skipped: tuple[int, ...], time: Hashable | None
     ) -> Layout | None:
         columns = {self._header[c]: c for c in range(first, len(self._header))}
         tail, head = (columns.get(find_column(end, columns)) for end in (TAIL, HEAD))
         if not self._options or tail is None or head is None or self._is_option(tail):
             return None
-        others = (c for name, c in columns.items() if name != "" and c not in (tail, head))
-        return Layout(next(others) if label in (None, tail, head) else label, tail, skipped, head)
+        others = [c for name, c in columns.items() if name != "" and c not in (tail, head)]
+        if time is None and len(named := list(filter(self._names_rounds, others))) == 1:
+            label = named[0]
+        return Layout(others[0] if label in (None, tail, head) else label, tail, skipped, head)
+
+    def _long_by_name(self, first: int, skipped: tuple[int, ...]) -> Layout | None:
+        """Three columns whose names settle their parts, in whatever order they come."""
+        columns = [c for c in range(first, len(self._header)) if self._header[c] != ""]
+        labels = list(filter(self._names_rounds, columns))
+        options = [c for c in columns if is_option_name(self._header[c]) and self._is_text(c)]
+        if (len(columns), len(labels), len(options)) != (3, 1, 1) or self._is_option(options[0]):
+            return None
+        (values,) = set(columns) - {*labels, *options}
+        return None if self._is_text(values) else Layout(labels[0], options[0], skipped)
+
+    def _names_rounds(self, column: int) -> bool:
+        """In a long table, "time" is as likely to head the readings."""
+        name = self._header[column]
+        return is_label_name(name) and fold(name) != "time" and not self._is_option(column)
 
     def _refuse_crowded_long(self, label: int, first: int) -> None:
         """A long table with further columns leaves in doubt which one holds the values."""
