@@ -4,7 +4,7 @@ from typing import Any, BinaryIO
 from xml.etree import ElementTree
 
 from hannan.errors import InputError
-from hannan.spaces.paths.graph import Graph, find_time
+from hannan.spaces.paths.graph import Graph, blaming, find_time
 from hannan.spaces.paths.sources import with_coordinates
 from hannan.tables.words import BLANKS, fold
 
@@ -24,13 +24,14 @@ def parse_graphml(file: BinaryIO, source: str, graph_time: str | None) -> Graph:
         raise InputError(f"{source} has an <edge> with no source or target. Add them.")
     directed = "false" if first.get("edgedefault") == "undirected" else "true"
     time = find_time(list(edge_keys), graph_time)
-    graph = Graph.of(
-        ends[0],
-        ends[1],
-        times=time and [_value(edge, edge_keys[time]) for edge in edges],
-        two_way=[edge.get("directed", directed) in ("false", "0") for edge in edges],
-        nodes=[node.get("id") for node in nodes],
-    )
+    with blaming(source):
+        graph = Graph.of(
+            ends[0],
+            ends[1],
+            times=time and [_value(edge, edge_keys[time]) for edge in edges],
+            two_way=[edge.get("directed", directed) in ("false", "0") for edge in edges],
+            nodes=[node.get("id") for node in nodes],
+        )
     axes = [node_keys.get(a) or node_keys.get(b, []) for a, b in (("x", "lon"), ("y", "lat"))]
     points: dict[Any, Any] = {each.get("id"): [_value(each, k) for k in axes] for each in nodes}
     return with_coordinates(graph, [points.get(node, [None, None]) for node in graph.nodes])

@@ -10,7 +10,7 @@ from hannan.io.cells import Columns, parse_columns
 from hannan.io.graphml import parse_graphml
 from hannan.io.source import read_bytes, source_name
 from hannan.io.tntp import is_tntp, parse_tntp, parse_tntp_nodes
-from hannan.spaces.paths.graph import NAME, Graph, find_column, find_ends, find_time
+from hannan.spaces.paths.graph import Graph, blaming, find_column, find_ends, find_name, find_time
 from hannan.spaces.paths.sources import edge_names, with_coordinates
 from hannan.tables.numbers import DecimalMark
 
@@ -35,7 +35,7 @@ def read_graph(
     nodes
         A table of node, x and y. For NAME_net.tntp it is by default NAME_node.tntp.
     """
-    data, source = read_bytes(path), source_name(path)
+    data, source, named = read_bytes(path), source_name(path), nodes is not None
     top = data[:_TOP_BYTES].replace(b"\0", b"")
     if re.search(rb"<\?xml|<graphml", top):
         graph = parse_graphml(io.BytesIO(data), source, graph_time)
@@ -48,20 +48,24 @@ def read_graph(
     if nodes is None:
         return graph
     points = _read_points(nodes, decimal)
+    if named and points.keys().isdisjoint(graph.nodes):
+        raise InputError(
+            f"{source_name(nodes)} names no node of the graph. Spell them as {source} does: "
+            f"{listing(graph.nodes)}."
+        )
     return with_coordinates(graph, [points.get(node, (None, None)) for node in graph.nodes])
 
 
 def _from_table(cells: Columns, graph_time: str | None) -> Graph:
     header = cells.frame.columns
     tail, head = (cells.texts(each, required=True) for each in find_ends(header, cells.source))
-    name, time = find_column(NAME, header), find_time(header, graph_time)
+    name, time = find_name(header), find_time(header, graph_time)
     names = None if name is None else edge_names(name, cells.texts(name).to_list())
     if names is not None:
         cells.texts(name, required=True)
-    try:
-        return Graph.of(tail.to_list(), head.to_list(), names, time and cells.numbers(time))
-    except InputError as error:
-        raise InputError(f"{cells.source}: {error}") from None
+    times = time and cells.numbers(time)
+    with blaming(cells.source):
+        return Graph.of(tail.to_list(), head.to_list(), names, times)
 
 
 def _read_points(path: str | Path, decimal: DecimalMark | None) -> dict[Any, Any]:

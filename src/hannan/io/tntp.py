@@ -8,7 +8,7 @@ import numpy as np
 
 from hannan.errors import InputError
 from hannan.io.source import Bytes, to_utf8
-from hannan.spaces.paths.graph import Graph, find_time
+from hannan.spaces.paths.graph import Graph, blaming, find_time
 
 # Published files agree on no more than these.
 _FIELDS = ("init_node", "term_node", "capacity", "length", "free_flow_time")
@@ -37,7 +37,8 @@ def parse_tntp(data: Bytes, source: str, graph_time: str | None) -> Graph:
             f"{source} declares {declared:,} links but holds {len(tails):,}. If it is not cut "
             "short, correct <NUMBER OF LINKS>."
         )
-    graph = Graph.of(tails, heads, None, times)
+    with blaming(source):
+        graph = Graph.of(tails, heads, None, times)
     first_through = _declared("FIRST THRU NODE", text)
     # The usual 1 means that there are no zones, even if some node is numbered 0.
     zones = [int(str(node)) < first_through and first_through > 1 for node in graph.nodes]
@@ -62,11 +63,14 @@ def _declared(tag: str, text: str) -> int:
 def _records(text: str) -> Iterator[tuple[int, list[str]]]:
     lines = text.splitlines()
     ends = (i for i, line in enumerate(lines) if "<END OF METADATA>" in line.upper())
-    start = next(ends, -1) + 1
+    start, width = next(ends, -1) + 1, 0
     for number, line in enumerate(lines[start:], start + 1):
+        if line.startswith("~") and "\t" in line:
+            width = len(line.strip("~; \t").split("\t"))
         line = line.partition("~")[0].strip().removesuffix(";").strip()
         if line and not line.startswith("<"):
             fields = line.split()
             tabbed = [each.strip() for each in line.split("\t")]
-            # Between tabs, a field can be blank.
-            yield number, tabbed if len(tabbed) > 4 and all(tabbed[:4]) else fields
+            # Between tabs a field can be blank. But tabs also pad, which the header shows up.
+            filled = tabbed[:2] if len(tabbed) == width else tabbed[:4]
+            yield number, tabbed if len(tabbed) > 4 and all(filled) else fields

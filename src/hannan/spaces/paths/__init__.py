@@ -25,7 +25,7 @@ from hannan.spaces.subsets import Subset, archived_subsets
 MOST_WALK_STEPS = 10_000_000
 """The limit on hops × edges for exponential weights, whose every round takes that long."""
 
-_ARROW = re.compile(r"\s*(?:->|→|>|\sto\s|-|_|,|\|)\s*")
+_ARROW = re.compile(r"->|→|>|\sto\s|-|_|,|\|")
 
 
 @dataclass(frozen=True)
@@ -145,16 +145,21 @@ class Paths(Space[Route]):
             found = self.lookup.get(str(name)[1:])  # edges numbered 1, 2, ... are also e1, e2, ...
         if found is not None:
             return found
-        ends = name if isinstance(name, tuple) else _ARROW.split(str(name).strip("() "))
-        joining = self._joining.get(tuple(map(self._nodes.get, ends)), [])
+        readings = [name] if isinstance(name, tuple) else _as_ends(str(name))
+        joining = {
+            edge: ends
+            for ends in readings
+            for edge in self._joining.get(tuple(map(self._nodes.get, ends)), [])
+        }
         if len(joining) > 1:
+            ends = next(iter(joining.values()))
             raise InputError(
                 f"Several edges lead from {ends[0]!r} to {ends[1]!r}. Tell them apart by name: "
                 f"{listing(self.names[each] for each in joining)}."
             )
         if not joining and isinstance(name, tuple) and len(name) == 2:
-            raise InputError(f"No edge leads from {ends[0]!r} to {ends[1]!r}. Check the graph.")
-        return joining[0] if joining else self.lookup.find(name)
+            raise InputError(f"No edge leads from {name[0]!r} to {name[1]!r}. Check the graph.")
+        return min(joining) if joining else self.lookup.find(name)
 
     @cached_property
     def _joining(self) -> dict[Any, list[int]]:
@@ -187,6 +192,15 @@ class Paths(Space[Route]):
         else:
             cure = "They lie in separate parts of the graph; check for a missing edge."
         return InputError(f"No route leads from {self.source!r} to {self.target!r}. {cure}")
+
+
+def _as_ends(name: str) -> list[tuple[Any, ...]]:
+    """Each way to read a name as two nodes, whose own names may hold a hyphen or the like."""
+    return [
+        (text[: joint.start()], text[joint.end() :])
+        for text in dict.fromkeys((name, name.strip("() ")))
+        for joint in _ARROW.finditer(text)
+    ]
 
 
 class RouteGauge(Gauge):

@@ -1,7 +1,8 @@
 """A graph as users give it, whatever its source."""
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +15,7 @@ from hannan.spaces.naming import as_names
 _ID = "(node)?(id|index|no)?"
 TAIL = re.compile(rf"(from|source|src|start|origin|tail|init|u|a){_ID}")
 HEAD = re.compile(rf"(to|target|dst|end|dest|destination|head|term|v|b){_ID}")
-NAME = re.compile(r"(edge|link|road)(id|index|name|no)?|id|name")
+_NAME = re.compile(r"(edge|link|road)(id|index|name|no)?|id|name")
 _TIME = re.compile(r"freeflow(travel)?(time)?.*|traveltime.*|fftt?|ftime|time(s|min|sec|ms)?")
 
 
@@ -49,7 +50,10 @@ class Graph:
         count = len(tails)
         if not count:
             raise InputError("The graph has no edges. Give at least one.")
-        positions = {node: i for i, node in enumerate(dict.fromkeys((*nodes, *tails, *heads)))}
+        try:
+            positions = {node: i for i, node in enumerate(dict.fromkeys((*nodes, *tails, *heads)))}
+        except TypeError as error:
+            raise InputError(f"Name each node by text, a number or a tuple: {error}.") from None
         ends = [np.fromiter(map(positions.get, each), np.int64, count) for each in (tails, heads)]
         listed = [f"e{i + 1}" for i in range(count)] if names is None else as_names(names, "edge")
         return cls(
@@ -78,6 +82,15 @@ def find_ends(columns: Sequence[Any], place: str) -> tuple[Any, Any]:
     return tail, head
 
 
+def find_name(columns: Sequence[Any]) -> Any:
+    """The column or attribute likeliest to name the edges, if there is one."""
+    return find_column(_NAME, sorted(columns, key=is_vague))
+
+
+def is_vague(column: Any) -> bool:
+    return str(column).strip().lower() in ("name", "road")
+
+
 def find_time(columns: Sequence[Any], named: str | None) -> Any:
     """The column or attribute with the graph's own times, if there is one."""
     if named is None:
@@ -86,6 +99,15 @@ def find_time(columns: Sequence[Any], named: str | None) -> Any:
         if str(each).strip().casefold() == named.strip().casefold():
             return each
     raise InputError(f"The edges have no {named!r} to take times from. {suggest(named, columns)}")
+
+
+@contextmanager
+def blaming(source: str) -> Iterator[None]:
+    """Names the file in an error about the graph that it holds."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
 
 
 def _checked_times(times: Any, names: Sequence[Hashable]) -> Floats:
