@@ -174,7 +174,7 @@ def test_unavailable_lasts_one_round_and_can_be_replaced():
 @pytest.mark.parametrize(
     ("closed", "message"),
     [
-        ([0, 1, 2], "Every action is unavailable"),
+        ([0, 1, 2], "Every option is unavailable"),
         ([1, 7], "no option 7"),
         ([False, True, False], "by name"),
         (np.array([False, True, False]), "by name"),

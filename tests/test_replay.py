@@ -136,7 +136,7 @@ def test_names_close_only_the_coming_round(names):
         ({"us": [1, np.inf], "eu": [1, 2]}, {}, "row 2: The value of 'us' is inf"),
         ({"eu": [1, 2], "usa": [1, 2]}, {}, "no option 'usa'. Did you mean 'us'"),
         (ROWS, {"time": "day"}, "a bare array has no names"),
-        (ROWS, {"unavailable": [[0, 0], [1, 1], [0, 0]]}, "row 2: Every action is unavailable"),
+        (ROWS, {"unavailable": [[0, 0], [1, 1], [0, 0]]}, "row 2: Every option is unavailable"),
         (ROWS, {"unavailable": [[0, 1]]}, "each of the 3 rounds"),
         (ROWS, {"unavailable": ROWS}, "true or false"),
         (ROWS, {"unavailable": [[0, 1], [0], [0, 1]]}, "unavailable.*Row 2 has length 1"),
