@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 import hannan as hn
+from tests.paths.listing import CYCLE, all_routes, vector
 
 
 def unchanged(value):
@@ -64,6 +65,14 @@ class OracleOnly(hn.Space):
     present, history = hn.Experts.present, hn.Experts.history
 
 
+def routes(pairs):
+    return Example(
+        hn.Paths(pairs, "s", "t"),
+        vectors=lambda: np.array([vector(each, len(pairs)) for each in all_routes(pairs)]),
+        vector_of=lambda route: vector([int(name[1:]) - 1 for name in route.edges], len(pairs)),
+    )
+
+
 EXAMPLES = [
     Example(
         hn.Experts(["eu", "us", "asia"]),
@@ -71,6 +80,8 @@ EXAMPLES = [
         vector_of=lambda name: np.eye(3)[["eu", "us", "asia"].index(name)],
     ),
     Example(OracleOnly(), vectors=lambda: np.eye(3), vector_of=lambda index: np.eye(3)[index]),
+    routes(CYCLE),
+    routes([tuple(ends) for ends in ("sa", "sb", "ab", "at", "bt", "bt")]),
 ]
 
 

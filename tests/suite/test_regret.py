@@ -3,7 +3,7 @@ import pytest
 
 from tests.suite.examples import pairs
 
-ROUNDS, SEEDS = 600, 16
+ROUNDS, SEEDS, MOST_SEEDS = 600, 16, 1024
 
 
 def random(example):
@@ -25,6 +25,10 @@ def drifting(example):
     return 0.4 * (1 + waves) + 0.2 * example.random(ROUNDS)
 
 
+def in_doubt(margins):
+    return abs(np.mean(margins)) < 3 * np.std(margins) / np.sqrt(len(margins))
+
+
 @pairs()
 @pytest.mark.parametrize("costs", [random, alternating, drifting])
 @pytest.mark.parametrize("cost_range", [None, (0, 1)], ids=["any-range", "unit-range"])
@@ -40,5 +44,8 @@ def test_mean_regret_is_under_the_mean_bound(rule, example, costs, cost_range, h
             learner.update(example.round(row))
         return learner.summary()
 
+    # A rule that keeps its coins has rare, very bad runs, so draw until the mean is beyond doubt.
     runs = [run(seed) for seed in range(SEEDS)]
+    while len(runs) < MOST_SEEDS and in_doubt([each.bound - each.regret for each in runs]):
+        runs += [run(seed) for seed in range(len(runs), 2 * len(runs))]
     assert np.mean([each.regret for each in runs]) <= np.mean([each.bound for each in runs])
