@@ -19,6 +19,46 @@ def hosts(rng):
     frame.insert_column(0, pl.Series("time", hours.astype(str))).write_csv(FOLDER / "hosts.csv")
 
 
+def roads(rng):
+    """A town of two-way roads, in minutes. Works slow the bridge from day 41; a sensor is late."""
+    places = {
+        "home": (0.0, 0.0),
+        "school": (0.02, 0.02),
+        "market": (0.03, -0.01),
+        "bridge": (0.05, 0.02),
+        "tunnel": (0.06, -0.02),
+        "park": (0.07, 0.04),
+        "work": (0.09, 0.0),
+    }
+    edges = pl.DataFrame(
+        [
+            ("elm", "home", "school", 4),
+            ("oak", "home", "market", 5),
+            ("mill", "school", "market", 3),
+            ("high", "school", "bridge", 4),
+            ("quay", "market", "bridge", 6),
+            ("low", "market", "tunnel", 5),
+            ("bypass", "market", "tunnel", 6),
+            ("hill", "bridge", "park", 3),
+            ("river", "bridge", "work", 5),
+            ("green", "park", "work", 6),
+            ("dock", "tunnel", "work", 5),
+        ],
+        ["edge", "from", "to", "free_flow_time"],
+        orient="row",
+    )
+    times = 1.2 * edges["free_flow_time"].to_numpy() * rng.lognormal(0, 0.1, (120, len(edges)))
+    columns = dict(zip(edges["edge"], times.T, strict=True))
+    columns["river"][40:] *= 2
+    columns["bypass"][:10] = np.nan
+    days = np.busday_offset("2026-03-02", np.arange(120)).astype(str)
+    frame = pl.DataFrame(columns, nan_to_null=True).insert_column(0, pl.Series("date", days))
+    frame.write_csv(FOLDER / "road_times.csv", float_precision=1)
+    edges.write_csv(FOLDER / "roads.csv")
+    nodes = [(name, *point) for name, point in places.items()]
+    pl.DataFrame(nodes, ["node", "lon", "lat"], orient="row").write_csv(FOLDER / "road_nodes.csv")
+
+
 if __name__ == "__main__":
-    for write in (hosts,):
+    for write in (hosts, roads):
         write(np.random.default_rng(1957))

@@ -11,6 +11,7 @@ from hannan.errors import InputError
 COMMANDS = (
     "choose hosts.csv --seed 1",
     "choose hosts.csv --seed 1 --rule auto --rule leader --rule hedge --rule ftpl",
+    "route roads.csv road_times.csv --from home --to work --undirected --seed 1",
 )
 
 
