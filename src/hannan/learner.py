@@ -5,20 +5,15 @@ import threading
 from collections.abc import Collection, Hashable, Iterable
 from typing import Any, Generic, Self, TypeVar
 
-import numpy as np
-
 from hannan.errors import InputError
-from hannan.game import status
 from hannan.game.game import Game
-from hannan.game.matching import match_row
-from hannan.game.terms import Terms
+from hannan.game.request_game import new_game
+from hannan.game.terms import Terms, own_space
 from hannan.result import Summary
 from hannan.rules import Rule
 from hannan.spaces import Space
 
 A = TypeVar("A")
-
-_FLOAT = np.dtype(np.float64)
 
 
 class Learner(Generic[A]):
@@ -63,7 +58,7 @@ class Learner(Generic[A]):
         failed: Collection[str | float] = (),
     ) -> None:
         terms = Terms.checked(rule, seed, maximize, horizon, cost_range, missing, failed)
-        self.__setstate__(Game(space, terms))
+        self.__setstate__(new_game(own_space(space), terms))
 
     def __copy__(self) -> Self:
         # Two learners cannot share a game: each has its own lock and its own row.
@@ -75,8 +70,6 @@ class Learner(Generic[A]):
     def __setstate__(self, game: Game[A]) -> None:
         self._game, self._lock = game, threading.Lock()
         self.space, self.rule, self.seed = game.space, game.terms.rule, game.terms.seed
-        game.loop.round.rows = np.zeros((1, game.space.dimension))
-        self._row = game.loop.round.rows[0]
 
     def decide(self, unavailable: Iterable[Hashable] | None = None) -> A:
         """The action for the coming round. It stays the same until the next `update`.
@@ -91,20 +84,15 @@ class Learner(Generic[A]):
     def update(self, costs: Any) -> None:
         """Learn a round's costs: a mapping, a Series, or an array in the space's order.
 
+        On trees and lists, give the key requested, or a mapping from key to count.
         NaN, None or a name left out is a missing reading, and no reading at all is not a round.
         Bad input raises `InputError` and leaves the learner as it was.
         """
-        game, row = self._game, self._row
         with self._lock:
             try:
-                if type(costs) is np.ndarray and costs.shape == row.shape and costs.dtype is _FLOAT:
-                    row[...] = costs
-                else:
-                    match_row(costs, self.space, game.terms.failed, row)
-                if (outcome := game.play(1)) > status.EMPTY:
-                    raise game.refusal(outcome)
+                self._game.step(costs)
             except InputError as error:
-                number = game.loop.turn.number + 1
+                number = self._game.loop.turn.number + 1
                 raise InputError(f"In round {number}: {error} The learner is unchanged.") from None
 
     def probabilities(self) -> dict[Any, float]:

@@ -11,11 +11,14 @@ from hannan.engine.arrays import Bools, floats
 from hannan.errors import InputError
 from hannan.game import status
 from hannan.game.game import Game
-from hannan.game.matching import match_columns, merge_directions
-from hannan.game.terms import Terms, checked_space
+from hannan.game.matching import check_closable, match_columns, merge_directions
+from hannan.game.request_game import new_game
+from hannan.game.streams import as_stream
+from hannan.game.terms import Terms, own_space
 from hannan.result import Result
 from hannan.rules import Rule
 from hannan.spaces import Experts, Space
+from hannan.spaces.keyed import Keyed
 from hannan.tables import Table, as_table
 
 A = TypeVar("A")
@@ -46,7 +49,8 @@ def replay(
     Parameters
     ----------
     table
-        A pandas, Polars or Arrow table, or a 2-D array, with a row a round.
+        A pandas, Polars or Arrow table, or a 2-D array, with a row a round. For trees and lists,
+        a sequence of requested keys.
     space
         The actions. By default, `Experts` over the table's columns.
     horizon
@@ -68,8 +72,8 @@ def replay(
     ('eu', 96.0, 0.0)
     """
     terms = Terms.checked(rule, seed, maximize, horizon, cost_range, missing, failed)
-    names = None if space is None else checked_space(space).names
-    readings = as_table(table, time=time, failed=terms.failed, names=names)
+    space = None if space is None else own_space(space)
+    readings = _as_history(table, space, time, terms)
     if space is None:
         columns = readings.values.shape[1] if readings.names is None else readings.names
         space = cast(Space[A], Experts(columns))
@@ -84,11 +88,21 @@ def replay(
     return Result(game, readings, integrate)
 
 
+def _as_history(data: Any, space: Space[Any] | None, time: str | None, terms: Terms) -> Table:
+    if isinstance(space, Keyed) and (stream := as_stream(data, space)) is not None:
+        return Table(cast(Any, stream))
+    if space is not None and space.grows:
+        raise InputError("A growing tree takes a list of the keys requested, not a table.")
+    return as_table(data, time=time, failed=terms.failed, names=space.names if space else None)
+
+
 def _play_rounds(
     space: Space[A], terms: Terms, table: Table, mask: Bools | None, progress: Progress | None
 ) -> tuple[Game[A], Table, Bools | None]:
     """Play the table, or if some of its rows turn out to be empty, the others."""
-    game = Game(space, replace(terms, horizon=terms.horizon or len(table.values)), integrate=False)
+    game = new_game(
+        space, replace(terms, horizon=terms.horizon or len(table.values)), integrate=False
+    )
     if play(game, table, mask, progress):
         return game, table, mask
     kept = np.flatnonzero(~np.isnan(table.values).all(axis=1))
@@ -143,7 +157,7 @@ def _integrator(game: Game[Any], table: Table, mask: Bools | None) -> Callable[[
         table = replace(table, values=table.values.copy())
 
     def integrate() -> float:
-        again = Game(game.space, game.terms)
+        again = new_game(game.space, game.terms)
         whole = play(again, table, mask, None)
         if not (whole and np.array_equal(again.loop.totals, game.loop.totals)):
             raise InputError("The array has changed since its replay. Replay a copy of it.")
@@ -164,6 +178,7 @@ def _is_mask(unavailable: Any) -> bool:
 
 
 def _as_mask(unavailable: Any, space: Space[Any], table: Table, time: str | None) -> Bools:
+    check_closable(space)
     header = getattr(unavailable, "column_names", getattr(unavailable, "columns", unavailable))
     labelled = (
         time if time and any(isinstance(name, str) and name == time for name in header) else None

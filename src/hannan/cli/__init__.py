@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cyclopts import App, CycloptsError, Parameter
 
-from hannan.cli import choose, route
+from hannan.cli import choose, keys, route
 from hannan.cli.demo import run_demo
 from hannan.cli.options import join_range, rule_help
 from hannan.cli.printing import note
@@ -29,6 +29,8 @@ def build_app() -> App:
     )
     app.command(choose.choose)
     app.command(route.route)
+    app.command(keys.tree)
+    app.command(keys.rank)
 
     @app.command
     def demo(folder: Path = Path("hannan-demo"), /) -> None:

@@ -66,6 +66,10 @@ def _show_one(result: Result[Any]) -> None:
         ("Bound", result.bound, promise),
         ("Switches", result.switches, ""),
     ]
+    if result.upkeep:
+        mean = f"{figure(result.total_cost / max(result.rounds, 1))} a request"
+        rows[0] = ("Total cost", result.total_cost, mean)
+        rows[-1:] = [(name.capitalize(), count, "") for name, count in result.upkeep.items()]
     if result.filled:
         rows.append(("Blanks picked", result.blank_picks, "rounds charged a filled-in value"))
     print_table([(name, figure(value), remark) for name, value, remark in rows], "<><")
@@ -83,7 +87,11 @@ def _compare(results: Sequence[Result[Any]]) -> None:
         figures = (each.total_cost, each.expected_cost, each.regret)
         counts = (mark + figure(each.bound), figure(each.switches), figure(each.blank_picks))
         rows.append([each.rule, space.describe(each.next), *map(figure, figures), *counts])
-    columns = len(rows[0]) - (not first.filled)
+    if first.upkeep:
+        rows[0][6:] = map(str.capitalize, first.upkeep)
+        for row, each in zip(rows[1:], results, strict=True):
+            row[6:] = map(figure, each.upkeep.values())
+    columns = len(rows[0]) - (not first.filled and not first.upkeep)
     print_table([row[:columns] for row in rows], "<<".ljust(columns, ">"))
     print(f"\nBest in hindsight: {printable(space.describe(first.best))}")
     print(f"It totals {figure(first.best_cost)} over {first.rounds:,} rounds. Seed {first.seed}.")

@@ -20,6 +20,7 @@ from numba.extending import (
     type_callable,
 )
 
+from hannan.engine.callback import invoke
 from hannan.engine.struct import Scalar
 
 # No reference counts (so no allocation), no fastmath, IEEE division.
@@ -149,6 +150,17 @@ def _type_member(_: Any) -> Any:
 def _member(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     table, index = values
     return _fixed(builder, builder.gep(table, [index]), 0, table.type)
+
+
+@type_callable(invoke)
+def _type_invoke(_: Any) -> Any:
+    return lambda address: types.none
+
+
+@lower_builtin(invoke, types.int64)
+def _invoke(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    builder.call(builder.inttoptr(values[0], ir.FunctionType(ir.VoidType(), []).as_pointer()), [])
+    return context.get_dummy_value()
 
 
 def _array(context: Any, builder: Any, kind: Any, address: Any, word: int) -> Any:

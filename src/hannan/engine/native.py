@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 
+from hannan.engine.callback import transactional
 from hannan.engine.struct import Struct, shape_of
 
 _PACKAGE = Path(__file__).parents[1]
@@ -29,14 +30,14 @@ compile_listeners: list[Callable[[], None]] = []
 
 def native(method: Callable[[int], int]) -> Callable[[int], int]:
     """The compiled form of a struct's bound method from int to int. It releases the GIL."""
-    if os.environ.get("NUMBA_DISABLE_JIT", "0") != "0":
-        return np.errstate(all="ignore")(method)
     struct: Struct = method.__self__  # type: ignore[attr-defined]
+    if os.environ.get("NUMBA_DISABLE_JIT", "0") != "0":
+        return transactional(np.errstate(all="ignore")(method), struct)
     with _LOCK:
         entry = _entry(shape_of(struct), method.__func__)  # type: ignore[attr-defined]
     bound = functools.partial(entry, ctypes.c_void_p(struct.__dict__["address"]))
     bound.keeps_alive = struct  # type: ignore[attr-defined]
-    return bound
+    return transactional(bound, struct)
 
 
 @functools.cache

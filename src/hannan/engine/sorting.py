@@ -2,6 +2,8 @@
 
 from math import inf, nan
 
+import numpy as np
+
 from hannan.engine.arrays import Floats, Ints, ints
 from hannan.engine.kernels import kernel
 from hannan.engine.random import derive
@@ -15,7 +17,19 @@ class Sorter(Struct):
     spare: Ints
 
     def __init__(self, size: int) -> None:
-        self.order, self.spare = ints(size), ints(size)
+        self.order, self.spare = np.arange(size), ints(size)
+
+    def sort_again(self, values: Floats) -> None:
+        """Order all the values, in linear time if few have changed places since the last time."""
+        order, budget = self.order, 4 * len(values)
+        for i in range(1, len(values)):
+            item, at = order[i], i
+            while at and (values[item], item) < (values[order[at - 1]], order[at - 1]):
+                order[at], at = order[at - 1], at - 1
+            order[at], budget = item, budget - (i - at)
+            if budget < 0:
+                self.sort(values, len(values))
+                return
 
     def sort(self, values: Floats, count: int) -> None:
         """Order the first `count` values, by merging."""

@@ -1,7 +1,7 @@
 """Objects whose fields Python and compiled code share."""
 
 import inspect
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -27,10 +27,13 @@ class Struct:
 
     layout: ClassVar[dict[str, "Scalar | Reference"]] = {}
     references: ClassVar[tuple[str, ...]] = ()
+    transient: ClassVar[set[str]] = set()
+    """The fields that hold no state: inputs, scratch, and what a new struct works out itself."""
     _size: ClassVar[int] = 1
 
     def __init_subclass__(cls) -> None:
         cls.layout = dict(cls.layout)
+        cls.transient = {name for base in cls.__mro__ for name in vars(base).get("transient", ())}
         for name, annotation in inspect.get_annotations(cls).items():
             scalar = annotation in _SCALARS
             field = Scalar(cls._size, annotation) if scalar else Reference(cls._size, name)
@@ -47,12 +50,22 @@ class Struct:
         return self
 
     def __getstate__(self) -> dict[str, Any]:
-        kept = {name for name in self.__dict__ if name not in ("address", "d", "q", "tuples")}
+        kept = self.__dict__.keys() - {"address", "d", "q", "tuples", "link"}
         return {name: getattr(self, name) for name in sorted(kept | self.layout.keys())}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         for name, value in state.items():
             setattr(self, name, value)
+
+    def state(self) -> dict[str, Any]:
+        """The scalars and arrays that are not transient."""
+        fields = {name: getattr(self, name) for name in self.layout if name not in self.transient}
+        return {name: each for name, each in fields.items() if not isinstance(each, Struct | tuple)}
+
+    def regions(self) -> list[memoryview]:
+        """The memory that holds the state."""
+        arrays = (each for each in self.state().values() if isinstance(each, np.ndarray))
+        return [self.__dict__["q"].cast("B"), *(a.data.cast("B") for a in arrays if a.size)]
 
 
 class Scalar(property):
@@ -109,3 +122,19 @@ def shape_of(value: Any) -> Hashable:
         (shape,) = {shape_of(each) for each in value}
         return (tuple, shape, len(value))
     return (np.ndarray, value.dtype.char, value.ndim)
+
+
+def walk(root: Struct, transient: bool = True) -> Iterator[tuple[str, Struct]]:
+    """Each struct under `root` once, with a path to it such as "player.followers.0."."""
+    waiting, seen = [("", root)], {id(root)}
+    for path, struct in waiting:
+        yield path, struct
+        for name in struct.references:
+            value = struct.__dict__[name]
+            if isinstance(value, np.ndarray) or (not transient and name in struct.transient):
+                continue
+            members = enumerate(value) if isinstance(value, tuple) else [(None, value)]
+            for place, member in members:
+                if id(member) not in seen:
+                    seen.add(id(member))
+                    waiting.append((f"{path}{name}.{'' if place is None else f'{place}.'}", member))

@@ -74,6 +74,22 @@ def dot(x: Floats, y: Floats) -> float:
 
 
 @kernel
+def total_of(x: Floats) -> float:
+    total = splat(0.0)
+    for i in blocks(x):
+        total = total + pad(load(x, i), x, i, 0.0)
+    return lane_sum(total)
+
+
+@kernel
+def differ(x: Floats, y: Floats) -> bool:
+    total = splat(0.0)
+    for i in blocks(x):
+        total = total + pad(magnitude(load(x, i) - load(y, i)), x, i, 0.0)
+    return lane_max(total) > 0.0
+
+
+@kernel
 def least(x: Floats) -> float:
     low = splat(inf)
     for i in blocks(x):

@@ -5,27 +5,40 @@ from functools import cached_property
 from math import inf
 from typing import Any, Generic, TypeVar
 
+import numpy as np
+
+from hannan.engine.arrays import Floats, ints
 from hannan.engine.native import native
 from hannan.errors import InputError
 from hannan.game import status
 from hannan.game.filling import LARGEST_COST, Filler
 from hannan.game.loop import Loop
-from hannan.game.matching import match_names
+from hannan.game.matching import check_closable, match_names, match_row
 from hannan.game.readings import Readings
 from hannan.game.terms import Terms
 from hannan.rules import Leader
+from hannan.rules.batching import batched
 from hannan.spaces.base import Space
+from hannan.spaces.hindsight import Hindsight
 
 A = TypeVar("A")
 
+_FLOAT = np.dtype(np.float64)
+
 
 class Game(Generic[A]):
+    feed = Readings
+
     def __init__(self, space: Space[A], terms: Terms, integrate: bool = True) -> None:
-        setting = terms.setting(space, integrate)
-        player = (Leader() if space.single else terms.rule).player(setting)
-        filler = Filler(space, terms.sign, terms.missing, terms.failed)
         self.space, self.terms = space, terms
-        self.loop = Loop(space, player, Readings(setting.space, filler))
+        self.loop = self.new_loop(integrate)
+
+    def new_loop(self, integrate: bool = True) -> Loop:
+        space, terms = self.space, self.terms
+        setting, rule = terms.setting(space, integrate), Leader() if space.single else terms.rule
+        player = batched(rule, setting) if getattr(rule, "batch", False) else rule.player(setting)
+        filler = Filler(space, terms.sign, terms.missing, terms.failed)
+        return Loop(space, player, self.feed(setting.space, filler))
 
     def __getstate__(self) -> dict[str, Any]:
         return {"space": self.space, "terms": self.terms, "loop": self.loop}
@@ -33,6 +46,21 @@ class Game(Generic[A]):
     @cached_property
     def play(self) -> Callable[[int], int]:
         return native(self.loop.play)
+
+    @cached_property
+    def row(self) -> Floats:
+        """Where a step's costs go."""
+        self.loop.round.attach(np.zeros((1, self.space.dimension)), ints(0))
+        return np.asarray(self.loop.round.rows[0])
+
+    def step(self, costs: Any) -> None:
+        row = self.row
+        if type(costs) is np.ndarray and costs.shape == row.shape and costs.dtype is _FLOAT:
+            row[...] = costs
+        else:
+            match_row(costs, self.space, self.terms.failed, row)
+        if (outcome := self.play(1)) > status.EMPTY:
+            raise self.refusal(outcome)
 
     def decision(self) -> A:
         """The action for the coming round."""
@@ -43,6 +71,8 @@ class Game(Generic[A]):
     def close(self, names: Iterable[Hashable]) -> None:
         """Decide the coming round without these coordinates, or refuse and change nothing."""
         closed = match_names(names, self.space)
+        if closed:
+            check_closable(self.space)
         turn = self.loop.turn
         before = turn.barred.nonzero()[0].tolist()
         if outcome := self._decide_without(closed):
@@ -65,8 +95,12 @@ class Game(Generic[A]):
             )
         return dict(zip(self.space.names, self.loop.chances.tolist(), strict=True))
 
-    def appraise(self) -> None:
-        native(self.loop.appraise)(0)
+    def appraise(self) -> tuple[Hindsight, float]:
+        """The best fixed action so far, and the bound."""
+        hindsight = self.space.hindsight(self.loop.totals)
+        self.loop.best = hindsight.best
+        native(self.loop.find_bound)(0)
+        return hindsight, self.loop.bound
 
     def refusal(self, outcome: int) -> InputError:
         """The error for a status."""

@@ -11,7 +11,7 @@ from hannan.game import status
 from hannan.game.readings import Readings
 from hannan.rules.base import Player
 from hannan.spaces.base import Space
-from hannan.spaces.parts import Action, Archive, Oracle, Turn
+from hannan.spaces.parts import Action, Archive, Turn
 
 
 class Loop(Struct):
@@ -39,24 +39,35 @@ class Loop(Struct):
     archive: Archive
     archive_words: int
 
-    oracle: Oracle
+    decides_ahead: bool
     best: Action
-    best_cost: float
     bound: float
     chances: Floats
+
+    transient = {
+        "closed_rows",
+        "paid",
+        "marks",
+        "archive",
+        "archive_words",
+        "best",
+        "bound",
+        "chances",
+    }
 
     def __init__(self, space: Space[Any], player: Player, round: Readings) -> None:
         size = space.dimension
         self.player, self.round, self.turn = player, round, Turn(size)
-        self.action, self.previous, self.best = space.action(), space.action(), space.action()
-        self.totals, self.chances, self.oracle = floats(size), floats(size), space.oracle()
+        self.action, self.previous = player.holder(space), player.holder(space)
+        self.totals, self.chances, self.best = floats(size), floats(size), space.action()
+        self.decides_ahead = space.decides_ahead
         self.closed_rows = np.zeros((0, size), bool)
         self.paid, self.marks, self.archive = np.zeros((0, 1)), ints(0), Archive()
 
     def play(self, stop: int) -> int:
         """Play the rows before `stop`, and decide the round after them."""
         round, outcome = self.round, status.DONE
-        while not outcome:
+        while not outcome and (self.decides_ahead or not 0 < stop <= self.row):
             outcome = self.decide()
             if outcome or self.row >= stop:
                 break
@@ -93,7 +104,7 @@ class Loop(Struct):
         self.switches += changed & (turn.number > 0)
         self.previous.take(action)
         if round.any_blank:
-            self.blank_picks += action.cost(round.blanks) > 0.0
+            self.blank_picks += round.meets_blank(action)
         if self.row < len(self.marks):
             self.paid[self.row, 0] = paid
             self.marks[self.row] = action.mark(self.archive, changed | (turn.number == 0))
@@ -105,10 +116,8 @@ class Loop(Struct):
         self.decided = False
         return status.DONE
 
-    def appraise(self, _: int) -> int:
-        """Find the best fixed action so far, and the bound."""
-        self.oracle.best(self.totals, self.best)
-        self.best_cost = self.best.cost(self.totals)
+    def find_bound(self, _: int) -> int:
+        """Against the action in `best`."""
         proved = self.player.covers_closures() or not self.ever_closed
         proved &= self.round.gauge.covers(self.best)
         self.bound = (self.player.bound(self.best) if self.turn.number else 0.0) if proved else nan

@@ -16,6 +16,8 @@ from hannan.tables.arrays import as_matrix
 
 def match_columns(table: Table, space: Space[Any]) -> Ints:
     """The coordinate of each column, or nothing if the columns are the coordinates in order."""
+    if table.values.ndim == 1:
+        return ints(0)
     if table.names is None:
         _check_length(table.values.shape[1], space)
     elif table.names is not space.names and list(table.names) != list(space.names):
@@ -101,6 +103,11 @@ def match_names(names: Any, space: Space[Any]) -> list[int]:
     if flags or isinstance(names, Mapping) or not all(isinstance(n, Hashable) for n in listed):
         raise InputError(f"unavailable must list the {space.noun}s by name, not {names!r:.60}.")
     return [space.index(name) for name in listed]
+
+
+def check_closable(space: Space[Any]) -> None:
+    if not space.closable:
+        raise InputError(f"Nothing can be unavailable in {type(space).__name__}. Leave it out.")
 
 
 def _is_flag(value: Any) -> bool:

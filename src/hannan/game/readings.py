@@ -23,6 +23,8 @@ class Readings(Round):
     unsaved_row: int
     """The latest row, from 1, if it was whole and the filler has not yet seen it."""
 
+    transient = {"rows", "columns", "staged", "gauge"}
+
     def __init__(self, space: Space[Any], filler: Filler) -> None:
         super().__init__(space.dimension)
         self.gauge, self.filler = space.gauge(), filler
@@ -37,6 +39,9 @@ class Readings(Round):
 
     def load(self, row: int) -> int:
         """Make a row the present round, or say why it cannot be one."""
+        return self.load_row(row)
+
+    def load_row(self, row: int) -> int:
         filler, values = self.filler, self.rows[row]
         if len(self.columns):
             self.settle()

@@ -1,5 +1,6 @@
 """What a learner and a replay are both told at the start, checked."""
 
+import copy
 import secrets
 from dataclasses import dataclass
 from typing import Any
@@ -53,13 +54,14 @@ class Terms:
 
     def setting(self, space: Space[Any], integrate: bool) -> Setting:
         if not self.rule.fits(checked_space(space)):
+            kind = "growing " * space.grows + type(space).__name__
             raise InputError(
-                f"{self.rule.name} does not run on {type(space).__name__}. "
+                f"{self.rule.name} does not run on {kind}. "
                 f"These rules do: {', '.join(rules.fitting(space))}."
             )
         if self.maximize and not space.signed:
             raise InputError(f"{type(space).__name__} takes costs only. Leave out maximize.")
-        cost_range = self.cost_range
+        cost_range = self.cost_range or space.cost_range
         if cost_range and cost_range[0] < 0 and not space.signed:
             raise InputError(f"Costs here are never negative. Start {cost_range} at 0 or above.")
         if cost_range and self.maximize:
@@ -73,6 +75,11 @@ def checked_space(space: Any) -> Space[Any]:
     if not isinstance(space, Space):
         raise InputError(f"The space must be such as hn.Experts([...]), not {space!r:.60}.")
     return space
+
+
+def own_space(space: Any) -> Space[Any]:
+    """The space, or a copy if playing on it changes it."""
+    return copy.deepcopy(space) if checked_space(space).grows else checked_space(space)
 
 
 def checked_seed(seed: int | None) -> int:

@@ -10,6 +10,7 @@ import numpy as np
 from hannan.game.game import Game
 from hannan.result.notes import describe_filling, describe_suspects
 from hannan.result.summary import Summary
+from hannan.spaces.keyed import Keyed
 from hannan.tables import Table
 
 if TYPE_CHECKING:
@@ -38,6 +39,9 @@ class Result(Summary[A]):
     @cached_property
     def notes(self) -> list[str]:
         """What to know about how the input was read."""
+        if isinstance(self.space, Keyed):
+            approximate = "There are too many keys to find the best tree; this one is approximate."
+            return [*self._table.notes, *([] if self.best_exact else [approximate])]
         suspects = describe_suspects(
             self._table.values, self._table.names or self.space.names, self._game.terms.failed
         )
@@ -62,7 +66,11 @@ class Result(Summary[A]):
         labels = self._table.labels
         details = [self.space.details(each) for each in cells]
         shown = {"decision": cells, **{key: [each[key] for each in details] for key in details[0]}}
+        keys = self._table.values
+        if keys.ndim == 1:
+            names = pl.Series(list(map(_as_cell, self.space.names)), strict=False)
         columns = {
+            **({"key": names.gather(keys)} if keys.ndim == 1 else {}),
             **{
                 key: pl.Series(list(map(_as_cell, each)), strict=False).gather(picks)
                 for key, each in shown.items()
@@ -86,6 +94,6 @@ class Result(Summary[A]):
 
 
 def _as_cell(value: Any) -> Any:
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | np.ndarray):
         return ", ".join(map(str, value))
     return value if isinstance(value, int | float) else str(value)

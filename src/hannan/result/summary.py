@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from hannan.game.game import Game
+from hannan.spaces.keyed import Keyed
 
 A = TypeVar("A")
 
@@ -31,6 +32,12 @@ class Summary(Generic[A]):
         Changes of action; blank readings filled in; rounds in which the action met one.
     next
         The action for the coming round.
+    best_exact
+        False if there are too many keys to find the very best tree, so that `best` is only near it.
+    oblivious
+        Whether the bound needs costs that do not react to the decisions.
+    upkeep
+        For trees and lists: rotations or shifts, rebuilds, and `moves`, a rebuild counting n.
     tuning
         The rates, range and restarts that the rule used.
     """
@@ -39,12 +46,17 @@ class Summary(Generic[A]):
         loop, terms = game.loop, game.terms
         self.space, self.maximize, self._game = game.space, terms.maximize, game
         self.rule, self.seed, self.rounds = str(terms.rule), terms.seed, loop.turn.number
-        self.oblivious = terms.rule.oblivious
+        self.oblivious = terms.rule.oblivious or loop.player.keeps_coins
         self.total_cost = self._in_users_terms(loop.total_cost)
         self._expected = loop.expected_cost
         self.switches, self.blank_picks = loop.switches, loop.blank_picks
         self.next = game.decision()
         self.tuning = loop.player.tuning()
+        self.upkeep: dict[str, int] = {}
+        if isinstance(self.space, Keyed):
+            moves, rebuilds = loop.player.upkeep(loop.switches)
+            self.upkeep = {self.space.move_noun: moves, "rebuilds": rebuilds}
+            self.upkeep["moves"] = moves + rebuilds * len(self.space.names)
         counts = loop.round.filler.counts
         self.filled, self.missing = int(counts.sum()), loop.round.filler.method
         self.filled_by_name = {
@@ -62,6 +74,10 @@ class Summary(Generic[A]):
     @property
     def best_cost(self) -> float:
         return self._in_users_terms(self._hindsight[1])
+
+    @property
+    def best_exact(self) -> bool:
+        return self._hindsight[3]
 
     @property
     def bound(self) -> float | None:
@@ -82,7 +98,8 @@ class Summary(Generic[A]):
             plain[key] = self.space.plain(action)
             plain |= {f"{key}_{name}": each for name, each in self.space.details(action).items()}
         tuning = {key: each if math.isfinite(each) else None for key, each in self.tuning.items()}
-        return {**plain, "blank_picks": self.blank_picks, "tuning": tuning}
+        more = {key: getattr(self, key) for key in ("best_exact", "oblivious", "blank_picks")}
+        return {**plain, **self.upkeep, **more, "tuning": tuning}
 
     def freeze(self) -> "Summary[A]":
         """Compute now what is otherwise computed when first read, as the game will go on."""
@@ -97,10 +114,9 @@ class Summary(Generic[A]):
         return f"{type(self).__name__}({', '.join(texts)})"
 
     @cached_property
-    def _hindsight(self) -> tuple[A, float, float]:
-        self._game.appraise()
-        loop = self._game.loop
-        return self.space.present(loop.best), loop.best_cost, loop.bound
+    def _hindsight(self) -> tuple[A, float, float, bool]:
+        hindsight, bound = self._game.appraise()
+        return self.space.present(hindsight.best), hindsight.cost, bound, hindsight.exact
 
     def _in_users_terms(self, cost: float) -> float:
         return 0.0 - cost if self.maximize else cost

@@ -6,6 +6,7 @@ from hannan.rules.adahedge import AdaHedge, FlipFlop
 from hannan.rules.adaptive_ftpl import AdaptiveFtpl
 from hannan.rules.auto import Auto
 from hannan.rules.base import Rule
+from hannan.rules.baselines import Balanced, MoveToFront, Splay
 from hannan.rules.fixed_share import FixedShare
 from hannan.rules.ftpl import Ftpl, LazyFtpl
 from hannan.rules.gradient import Gradient
@@ -28,6 +29,9 @@ RULES: list[type[Rule]] = [
     FlipFlop,
     FixedShare,
     Gradient,
+    Splay,
+    Balanced,
+    MoveToFront,
 ]
 _ALIASES: dict[str, type[Rule]] = {"frequency-count": Leader, "pfc": Ftpl}
 
@@ -53,6 +57,7 @@ __all__ = [
     "AdaHedge",
     "AdaptiveFtpl",
     "Auto",
+    "Balanced",
     "Dartboard",
     "FixedShare",
     "FlipFlop",
@@ -61,7 +66,9 @@ __all__ = [
     "Hedge",
     "LazyFtpl",
     "Leader",
+    "MoveToFront",
     "Rule",
+    "Splay",
     "WeightedMajority",
     "fitting",
     "parse",

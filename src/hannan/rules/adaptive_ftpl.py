@@ -1,18 +1,18 @@
 """Follow the Perturbed Leader with noise that grows only as far as the costs demand."""
 
 from dataclasses import dataclass
-from math import isnan, nan, sqrt
+from math import sqrt
 
 from hannan.engine.arrays import Floats, floats
 from hannan.engine.elementary import hypot
 from hannan.engine.random import derive, uniforms
 from hannan.engine.vectors import add, add_scaled, copy
-from hannan.rules.base import Player, Rule, Setting
+from hannan.rules.base import BatchRule, Player, Setting
 from hannan.spaces.parts import Action, Oracle, Round, Turn
 
 
 @dataclass(frozen=True)
-class AdaptiveFtpl(Rule):
+class AdaptiveFtpl(BatchRule):
     """Like ftpl, when you know neither horizon nor range.
 
     The noise is uniform up to Δ/D, where Δ sums what seeing each round in advance would have
@@ -54,7 +54,7 @@ class AdaptivePlayer(Player):
         self.totals, self.weights = floats(size), floats(size)
         self.oracle, self.probe, self.prophet = space.oracle(), space.action(), space.action()
         self.key, self.redraw, self.diameter = setting.key("noise"), redraw, space.diameter
-        self.divisor = size if isnan(divisor) else divisor
+        self.divisor = divisor
 
     def perturb(self, number: int) -> None:
         if self.gaps:
@@ -85,7 +85,7 @@ class AdaptivePlayer(Player):
         return round.charge(action)
 
     def bound(self, best: Action) -> float:
-        return nan if isnan(self.diameter) else 2 * self.root
+        return 2 * self.root
 
     def tuning(self) -> dict[str, float]:
         return {"noise": self.gaps / self.divisor}

@@ -22,6 +22,17 @@ MOST_ROUNDS = 10**18
 class Player(Struct):
     """A rule's state and its two moves."""
 
+    keeps_coins = False
+    """Whether, whatever the rule, its bound needs costs that do not react to the decisions."""
+
+    def holder(self, space: Space[Any]) -> Action:
+        """What `decide` puts its decision in."""
+        return space.action()
+
+    def upkeep(self, switches: int) -> tuple[int, int]:
+        """For trees and lists, the small moves made and the rebuilds."""
+        return 0, switches
+
     def decide(self, turn: Turn, action: Action) -> None:
         """Put the coming round's decision in `action`. Deciding again gives the same answer."""
         raise NotImplementedError
@@ -78,7 +89,7 @@ class Rule(ABC):
         """Refuse bad parameters."""
 
     def fits(self, space: Space[Any]) -> bool:
-        return True
+        return not space.grows
 
     def arena(self, space: Space[A]) -> Space[A]:
         """The space as this rule plays on it."""
@@ -115,7 +126,15 @@ def check_number(name: str, value: Any, low: float, high: float, whole: bool = F
 
 
 @dataclass(frozen=True, kw_only=True)
-class HorizonRule(Rule):
+class BatchRule(Rule):
+    """A rule that needs only the costs, and so can take many requests as one round."""
+
+    batch: bool = False
+    """On trees and lists, hold each decision for 4√t requests, where t is the first of them."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class HorizonRule(BatchRule):
     """A rule that is tuned for a number of rounds."""
 
     horizon: int | None = None
@@ -131,7 +150,7 @@ class HorizonRule(Rule):
 
 
 @dataclass(frozen=True, kw_only=True)
-class GibbsRule(Rule):
+class GibbsRule(BatchRule):
     """A rule that needs exponential weights over all actions."""
 
     hops: int | None = None
@@ -142,7 +161,7 @@ class GibbsRule(Rule):
         self.require("hops", 1, MOST_ROUNDS, whole=True)
 
     def fits(self, space: Space[Any]) -> bool:
-        return space.offers("gibbs")
+        return space.offers("gibbs") and not space.grows
 
     def arena(self, space: Space[A]) -> Space[A]:
         return space.for_gibbs(self.hops)

@@ -1,7 +1,7 @@
 """Follow the Perturbed Leader, and its lazy form."""
 
 from dataclasses import dataclass
-from math import isnan, sqrt
+from math import sqrt
 from typing import Any, Literal
 
 from hannan.engine.arrays import Floats, floats
@@ -12,7 +12,6 @@ from hannan.errors import InputError
 from hannan.rules import noise
 from hannan.rules.base import HorizonRule, Player, Setting
 from hannan.rules.tuning import Epochs, Tuned
-from hannan.spaces.base import Space
 from hannan.spaces.experts import Experts
 from hannan.spaces.parts import Action, Oracle, Round, Turn
 
@@ -73,7 +72,6 @@ class Ftpl(HorizonRule):
         given = self.epsilon is not None
         if issubclass(kind, noise.ExponentialBonus):
             return Epochs(player, setting, guess=float(given))
-        _check_diameter(self, setting.space)
         return Epochs(player, setting, steady=given, watches_size=kind is not noise.Gumbel)
 
 
@@ -98,14 +96,8 @@ class LazyFtpl(HorizonRule):
         return True
 
     def player(self, setting: Setting) -> Player:
-        _check_diameter(self, setting.space)
         player = LazyPlayer(setting, self.epsilon, self.rounds(setting))
         return Epochs(player, setting, steady=self.epsilon is not None, watches_size=True)
-
-
-def _check_diameter(rule: Ftpl | LazyFtpl, space: Space[Any]) -> None:
-    if rule.epsilon is None and isnan(space.diameter):
-        raise InputError(f"{rule.name} needs an epsilon, or a space that declares its diameter.")
 
 
 class Perturber(Tuned):

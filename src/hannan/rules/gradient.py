@@ -5,12 +5,12 @@ from math import sqrt
 
 from hannan.engine.arrays import Floats, floats
 from hannan.engine.elementary import hypot
-from hannan.rules.base import Player, Rule, Setting
+from hannan.rules.base import BatchRule, Player, Setting
 from hannan.spaces.parts import Action, Hull, Oracle, Round, Turn
 
 
 @dataclass(frozen=True)
-class Gradient(Rule):
+class Gradient(BatchRule):
     """When you want a blend of few actions that moves smoothly.
 
     Keeps a point in the convex hull, steps against each round's costs, projects back, and draws an

@@ -6,13 +6,13 @@ from typing import Any
 from hannan.engine.arrays import Floats, floats
 from hannan.engine.struct import Struct
 from hannan.engine.vectors import add_scaled, fill
-from hannan.rules.base import Player, Rule, Setting
+from hannan.rules.base import BatchRule, Player, Setting
 from hannan.spaces.base import Space
 from hannan.spaces.parts import Action, Oracle, Round, Turn
 
 
 @dataclass(frozen=True)
-class Leader(Rule):
+class Leader(BatchRule):
     """The cheapest so far; for steady costs, never hostile ones.
 
     Regret is at most the widest spread of a round times the number of changes of leader, counting

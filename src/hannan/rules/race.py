@@ -58,7 +58,6 @@ class Race(Struct):
         nodes, weights = _legendre()
         self.nodes, self.node_weights = (nodes + 1) / 2, weights / 2
         self.corrections = np.array(_gregory())
-        self.sorter.order[:] = range(count)
 
     def exponential(self, out: Floats, totals: Floats, rate: float) -> None:
         fill(out, 0.0)

@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from hannan.engine.arrays import Floats, Ints
-from hannan.errors import InputError
+from hannan.errors import InputError, listing
+from hannan.spaces.hindsight import Hindsight
 from hannan.spaces.mixtures import Mixture
 from hannan.spaces.naming import NameIndex
 from hannan.spaces.parts import Action, Gauge, Gibbs, Hull, Oracle, Round
@@ -23,7 +24,7 @@ class Space(ABC, Generic[A]):
 
     names: Sequence[Hashable]
     diameter: float
-    """No two actions are farther apart in the 1-norm. NaN where that is unknown."""
+    """No two actions are farther apart in the 1-norm."""
     least_norm: float = 0.0
     """The least 1-norm of any action, or 0 if vectors can be negative."""
     single = False
@@ -31,12 +32,19 @@ class Space(ABC, Generic[A]):
     noun = "option"
     """What a coordinate is called in messages."""
     action_noun = "option"
-    missing = "worst"
+    missing: str | float = "worst"
     """How a blank reading is filled by default."""
     priors: Floats | None = None
     """Rough costs, in any unit or NaN, for coordinates that have had no reading yet."""
     signed = True
     """Whether costs, and the oracle's weights, may be negative."""
+    cost_range: tuple[float, float] | None = None
+    """The range of costs to tune for, if the user gives none."""
+    closable = True
+    """Whether coordinates can be unavailable. The oracle must then take infinite weights."""
+    decides_ahead = True
+    """Whether `update` may already make the next decision, which saves a call."""
+    grows = False
     archive_words = 0
     """The most that `Action.mark` adds to an archive."""
 
@@ -68,6 +76,9 @@ class Space(ABC, Generic[A]):
             raise InputError(f"hops is for routes, not for {type(self).__name__}. Leave it out.")
         return self
 
+    def hindsight(self, totals: Floats) -> Hindsight:
+        return Hindsight(self.oracle(), totals, self.action())
+
     def hull(self) -> Hull:
         return Mixture(self)
 
@@ -81,7 +92,7 @@ class Space(ABC, Generic[A]):
 
     def describe(self, action: A) -> str:
         """An action in a line of text."""
-        return str(action)
+        return listing(action) if isinstance(action, tuple) else str(action)
 
     def offers(self, part: str) -> bool:
         return getattr(type(self), part) is not getattr(Space, part)

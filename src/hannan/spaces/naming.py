@@ -14,10 +14,10 @@ class NameIndex:
 
     def __init__(self, names: Sequence[Hashable], noun: str) -> None:
         self._names, self._noun = names, noun
-        self._exact = {name: i for i, name in enumerate(names)}
+        self.exact = {name: i for i, name in enumerate(names)}
 
     def get(self, name: Hashable) -> int | None:
-        found = self._exact.get(name) if isinstance(name, Hashable) else None
+        found = self.exact.get(name) if isinstance(name, Hashable) else None
         return self._folded.get(_fold(name)) if found is None else found
 
     def find(self, name: Hashable) -> int:

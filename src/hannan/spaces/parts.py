@@ -18,6 +18,8 @@ class Turn(Struct):
     """Infinite on the coordinates that are closed, zero elsewhere."""
     scratch: Floats
 
+    transient = {"scratch"}
+
     def __init__(self, dimension: int) -> None:
         self.barred, self.scratch = floats(dimension), floats(dimension)
 
@@ -59,6 +61,9 @@ class Round(Struct):
 
     def charge(self, action: "Action") -> float:
         return action.cost(self.costs)
+
+    def meets_blank(self, action: "Action") -> bool:
+        return action.cost(self.blanks) > 0.0
 
 
 class Gauge(Struct):
@@ -102,8 +107,9 @@ class Action(Struct):
         raise NotImplementedError
 
     def mark(self, archive: Archive, changed: bool) -> int:
-        """A number by which `Space.history` finds this action again."""
-        raise NotImplementedError
+        """A number by which `Space.history` finds this action again. By default it only counts."""
+        archive.latest += changed
+        return archive.latest
 
 
 class Oracle(Struct):

@@ -1,11 +1,16 @@
 """The default rule: cheap heuristics and one safe rule advise, and `flipflop` picks among them."""
 
 from dataclasses import dataclass
+from typing import Any
 
+from hannan.errors import InputError
 from hannan.rules.auto.on_experts import AutoOnExperts
+from hannan.rules.auto.on_keys import AutoOnKeepers, AutoOnKeys
 from hannan.rules.auto.on_oracle import AutoOnOracle
 from hannan.rules.base import Player, Rule, Setting
+from hannan.spaces.base import Space
 from hannan.spaces.experts import Experts
+from hannan.spaces.keyed import Keyed
 
 
 @dataclass(frozen=True)
@@ -21,16 +26,30 @@ class Auto(Rule):
     ----------
     sticky
         Change the decision as seldom as possible, for when a change has a price.
+    move_cost
+        On trees and lists, the price of each rotation or key moved. There is then no bound.
     """
 
     name = "auto"
     sticky: bool = False
+    move_cost: float = 0.0
+
+    def __post_init__(self) -> None:
+        self.require("move_cost", 0, 1e100)
+
+    def fits(self, space: Space[Any]) -> bool:
+        return True
 
     @property
     def oblivious(self) -> bool:
         return self.sticky
 
     def player(self, setting: Setting) -> Player:
+        if isinstance(setting.space, Keyed):
+            kind = AutoOnKeys if setting.space.exact else AutoOnKeepers
+            return kind(setting, self.sticky, self.move_cost)
+        if self.move_cost:
+            raise InputError("move_cost is for trees and lists. Use auto:sticky=true here.")
         if isinstance(setting.space, Experts):
             return AutoOnExperts(setting, self.sticky)
         return AutoOnOracle(setting, self.sticky)

@@ -1,7 +1,5 @@
 """`auto` on any space with an oracle, where the safe adviser is `adaptive-ftpl`."""
 
-from math import isnan, nan
-
 from hannan.engine.arrays import Floats, floats
 from hannan.rules.adaptive_ftpl import AdaptivePlayer
 from hannan.rules.auto.heuristics import Heuristics
@@ -43,10 +41,7 @@ class AutoOnOracle(Player):
         return self.master.learn()
 
     def bound(self, best: Action) -> float:
-        if self.least_norm:
-            factor = 1 + best.cost(self.ones) / self.least_norm
-        else:
-            factor = nan if isnan(self.safe.diameter) else 2.0
+        factor = 1 + best.cost(self.ones) / self.least_norm if self.least_norm else 2.0
         return self.master.tuner.bound() + factor * self.safe.gaps
 
     def tuning(self) -> dict[str, float]:

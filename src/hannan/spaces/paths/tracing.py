@@ -3,6 +3,7 @@
 from hannan.engine.arrays import Floats, Ints, ints
 from hannan.engine.struct import Struct
 from hannan.spaces.paths.network import Network
+from hannan.spaces.soft import choose
 from hannan.spaces.subsets import Subset
 
 
@@ -18,15 +19,9 @@ class Tracer(Struct):
 
     def choose(self, node: int, shares: Floats, coin: float) -> int:
         """An arc out of a node, in proportion to the arcs' shares; -1 if none has any."""
-        leaving = range(self.network.forward.starts[node], self.network.forward.starts[node + 1])
-        total, chosen = 0.0, -1
-        for arc in leaving:
-            total += shares[arc]
-        rest = coin * total
-        for arc in leaving:
-            if rest >= 0.0 and shares[arc] > 0.0:
-                chosen, rest = arc, rest - shares[arc]
-        return chosen
+        start, stop = self.network.forward.starts[node], self.network.forward.starts[node + 1]
+        chosen = choose(shares[start:stop], coin)
+        return int(start + chosen) if chosen >= 0 else -1
 
     def step(self, route: Subset, arc: int) -> int:
         """Extend the route, or cut it back to an earlier visit. Returns the node reached."""

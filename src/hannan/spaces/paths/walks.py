@@ -4,7 +4,7 @@ Counting the routes of a graph with cycles is #P-hard, so there the weights are 
 most `hops` edges, and a drawn walk has its loops erased (after Takimoto and Warmuth 2003).
 """
 
-from math import exp, inf, log
+from math import inf, log
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from hannan.engine.vectors import fill
 from hannan.spaces.parts import Action, Gibbs
 from hannan.spaces.paths.network import Network
 from hannan.spaces.paths.tracing import Tracer
+from hannan.spaces.soft import soften
 from hannan.spaces.subsets import Subset
 
 
@@ -31,6 +32,7 @@ class Walks(Gibbs):
     """By layer and node: the least weight to go, and ln Σ exp(−rate · excess over that)."""
     chances: Floats
     """By layer and arc: the probability of leaving its tail that way."""
+    masses: Floats
     to_go: Floats
     walk: Subset
     tracer: Tracer
@@ -42,6 +44,7 @@ class Walks(Gibbs):
         self.least, self.mass, self.to_go = np.full(shape, inf), np.zeros(shape), np.zeros(shape)
         self.least[:, network.target] = 0.0
         self.chances = np.zeros((self.top + 1, len(network.forward.edges)))
+        self.masses = floats(len(network.forward.edges))
         self.walk = Subset(hops or network.longest)
         native(self.count)(0)
 
@@ -58,27 +61,13 @@ class Walks(Gibbs):
                     self.push(layer, order[place], weights)
 
     def push(self, layer: int, node: int, weights: Floats) -> None:
-        arcs, chances = self.network.forward, self.chances[layer]
-        least, mass = self.least[layer - self.step], self.mass[layer - self.step]
-        leaving = range(arcs.starts[node], arcs.starts[node + 1])
-        low, peak, total = inf, -inf, 0.0
-        for arc in leaving:
-            chances[arc] = weights[arcs.edges[arc]] + least[arcs.heads[arc]]
-            low = min(low, chances[arc])
-        self.least[layer, node] = low
-        if low == inf:
-            return
-        for arc in leaving:
-            excess = chances[arc] - low
-            penalty = self.rate * excess if 0.0 < excess < inf else excess
-            chances[arc] = mass[arcs.heads[arc]] - penalty
-            peak = max(peak, chances[arc])
-        for arc in leaving:
-            chances[arc] = exp(chances[arc] - peak) if chances[arc] < peak else 1.0
-            total += chances[arc]
-        for arc in leaving:
-            chances[arc] /= total
-        self.mass[layer, node] = peak + log(total)
+        arcs, chances, below = self.network.forward, self.chances[layer], layer - self.step
+        start, stop = arcs.starts[node], arcs.starts[node + 1]
+        for arc in range(start, stop):
+            chances[arc] = weights[arcs.edges[arc]] + self.least[below, arcs.heads[arc]]
+            self.masses[arc] = self.mass[below, arcs.heads[arc]]
+        merged = soften(chances[start:stop], self.masses[start:stop], self.rate)
+        self.least[layer, node], self.mass[layer, node] = merged
 
     def potential(self) -> float:
         source = self.network.source

@@ -1,0 +1,31 @@
+"""The state of a tree of structs as named arrays, and back."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hannan.engine.struct import Struct, walk
+
+Snapshot = Mapping[str, NDArray[Any]]
+
+
+def snapshot(root: Struct) -> dict[str, NDArray[Any]]:
+    """Every field that is not transient, under a name such as "player.softmax.totals"."""
+    return {
+        path + name: np.asarray(value)
+        for path, struct in walk(root, transient=False)
+        for name, value in struct.state().items()
+    }
+
+
+def restore(root: Struct, saved: Snapshot) -> None:
+    """Fill a new tree of the same build. Where its arrays are longer, their ends stay as new."""
+    for path, struct in walk(root, transient=False):
+        for name, fresh in struct.state().items():
+            value = saved[path + name]
+            if isinstance(fresh, np.ndarray):
+                fresh[: len(value)] = value
+            else:
+                setattr(struct, name, value.item())

@@ -1,0 +1,53 @@
+"""Steps on trees and lists, which take a key or counts of keys."""
+
+from functools import cached_property
+from typing import Any, TypeVar
+
+from hannan.engine.arrays import Ints, ints
+from hannan.engine.snapshots import restore, snapshot
+from hannan.game.game import Game
+from hannan.game.requests import Requests
+from hannan.game.streams import is_counts, match_counts
+from hannan.game.terms import Terms
+from hannan.spaces.base import Space
+from hannan.spaces.keyed import Keyed
+
+A = TypeVar("A")
+
+
+class RequestGame(Game[A]):
+    feed = Requests
+    space: Keyed[A]
+
+    @cached_property
+    def key(self) -> Ints:
+        """Where a step's key goes."""
+        key = ints(1)
+        self.loop.round.attach(key, ints(0))  # type: ignore[arg-type]
+        return key
+
+    def step(self, costs: Any) -> None:
+        known = self.space.lookup.exact.get(costs) if type(costs) in (str, int) else None
+        if by_key := known is not None or not is_counts(costs):
+            coordinate = self.space.indices([costs])[0] if known is None else known
+            self._make_room()
+            self.key[0] = coordinate
+        else:
+            coordinates, counts = match_counts(costs, self.space)
+            if not len(coordinates):
+                return
+            self._make_room()
+            self.row[:] = 0.0
+            self.row[coordinates] = counts
+        self.loop.round.by_key = by_key  # type: ignore[attr-defined]
+        self.play(1)
+
+    def _make_room(self) -> None:
+        if self.space.grows and self.space.dimension > len(self.loop.totals):
+            saved, self.loop = snapshot(self.loop), self.new_loop()
+            restore(self.loop, saved)
+            self.__dict__ = self.__getstate__()
+
+
+def new_game(space: Space[A], terms: Terms, integrate: bool = True) -> Game[A]:
+    return (RequestGame if isinstance(space, Keyed) else Game)(space, terms, integrate)

@@ -1,0 +1,28 @@
+"""Files of requested keys."""
+
+from pathlib import Path
+
+from hannan.errors import InputError, listing
+from hannan.io.cells import parse_columns
+from hannan.io.source import read_bytes, source_name, to_utf8
+from hannan.io.typed import parse_typed
+from hannan.spaces.naming import NameIndex
+
+
+def read_keys(path: str | Path, column: str | None = None) -> list[str]:
+    """One key a line, with no header and no missing values; or the named column of a table."""
+    data, source = read_bytes(path), source_name(path)
+    if column is None and parse_typed(data, source) is None:
+        text, start = to_utf8(data, source)
+        lines = text[start:].decode().replace("\r", "\n").removesuffix("\x1a").split("\n")
+        keys = list(filter(None, map(str.strip, lines)))
+    else:
+        table = parse_columns(data, source)
+        names = table.frame.columns
+        if column is None and len(names) > 1:
+            raise InputError(f"{source} has the columns {listing(names)}. Name one with --column.")
+        name = names[0 if column is None else NameIndex(names, "column").find(column)]
+        keys = table.texts(name, required=True).to_list()
+    if not keys:
+        raise InputError(f"{source} holds no keys. Give one a line.")
+    return keys

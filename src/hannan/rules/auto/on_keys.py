@@ -1,0 +1,155 @@
+"""`auto` on trees and lists, where a round is a request and most advisers adjust themselves."""
+
+from math import ceil, nan, sqrt
+from typing import Any
+
+from hannan.engine.vectors import dot, fill, total_of
+from hannan.rules.adaptive_ftpl import AdaptivePlayer
+from hannan.rules.auto.master import Master, Picker
+from hannan.rules.base import Player, Setting
+from hannan.rules.batching import Batch
+from hannan.spaces.base import Space
+from hannan.spaces.keyed import Keeper, View
+from hannan.spaces.parts import Action, Oracle, Turn
+from hannan.spaces.vectors import Vector
+
+_LONGEST_STINT = 16
+_PRIOR_COUNT = 0.5
+
+
+class AutoOnKeepers(Player):
+    """The master picks an adviser for each stint of a few requests."""
+
+    keepers: tuple[Keeper, ...]
+    fixed: tuple[Vector, ...]
+    """The rebuilt advisers: the leader, which the master lists first, and the safe one, last."""
+    first: int
+    """The master's number for the first keeper."""
+    master: Master
+    picker: Picker
+    stints: int
+    left: int
+    adviser: int
+    move_cost: float
+    batch_base: float
+    batch_slope: float
+    moves: int
+    rebuilds: int
+
+    def __init__(self, setting: Any, sticky: bool, move_cost: float, first: int = 0) -> None:
+        space = setting.space
+        self.keepers, self.first, self.move_cost = space.keepers(), first, move_cost
+        self.fixed = tuple(space.action() if first else Vector(0) for _ in range(2))
+        self.batch_base, self.batch_slope = space.batch_terms()
+        advisers = len(self.keepers) + 2 * first
+        # A change of adviser means a rebuild, so it is made as seldom as the bound allows.
+        self.keeps_coins = sticky or move_cost > 0 or self.batch_length(10**6) > 1
+        self.master, self.picker = Master(advisers), Picker(advisers, setting, self.keeps_coins)
+
+    def holder(self, space: Space[Any]) -> Action:
+        return View(self.keepers, self.fixed)
+
+    def batch_length(self, done: int) -> int:
+        return ceil(min(1 + done / 8, self.batch_base + self.batch_slope * sqrt(done + 1)))
+
+    def decide(self, turn: Turn, action: Any) -> None:
+        self.rebuild(turn)
+        if not self.left:
+            for i in range(len(self.keepers)):
+                self.keepers[i].prepare()
+            self.left = min(_LONGEST_STINT, self.batch_length(turn.number))
+            self.master.weigh()
+            adviser = self.picker.pick(self.master.shares, self.stints)
+            self.picker.commit(self.master.shares)
+            self.rebuilds += self.stints > 0 and adviser != self.adviser
+            self.adviser = adviser
+        keeper, count = self.adviser - self.first, len(self.keepers)
+        if 0 <= keeper < count:
+            action.index = keeper
+            action.version = self.keepers[keeper].moves + self.keepers[keeper].count
+        else:
+            action.index, action.version = count + (keeper > 0), self.rebuilds
+
+    def update(self, turn: Turn, round: Any, action: Action) -> float:
+        master, expected = self.master, self.charge_fixed(round)
+        for i in range(len(self.keepers)):
+            adviser, before = self.first + i, self.keepers[i].moves
+            cost = round.serve(self.keepers[i])
+            moves = self.keepers[i].moves - before
+            master.losses[adviser] += cost + self.move_cost * moves
+            self.moves += moves * (adviser == self.adviser)
+            expected += master.shares[adviser] * cost
+        self.left -= 1
+        if not self.left:
+            master.learn()
+            fill(master.losses, 0.0)
+            self.stints += 1
+        return expected
+
+    def rebuild(self, turn: Turn) -> None:
+        pass
+
+    def charge_fixed(self, round: Any) -> float:
+        return 0.0
+
+    def upkeep(self, switches: int) -> tuple[int, int]:
+        return self.moves, self.rebuilds
+
+    def tuning(self) -> dict[str, float]:
+        return {"eta": self.master.tuner.rate()}
+
+
+class AutoOnKeys(AutoOnKeepers):
+    """Adds the two advisers that need the exact oracle, and are rebuilt after each batch."""
+
+    batch: Batch
+    safe: AdaptivePlayer
+    oracle: Oracle
+    fresh: Vector
+    least_norm: float
+
+    def __init__(self, setting: Setting, sticky: bool, move_cost: float) -> None:
+        super().__init__(setting, sticky, move_cost, first=1)
+        space: Any = setting.space
+        self.batch, self.least_norm = Batch(space.dimension), space.least_norm
+        self.safe = AdaptivePlayer(setting, not sticky, space.least_norm / 2)
+        self.oracle, self.fresh = self.safe.oracle, space.action()
+        # Keys not yet requested would otherwise hang in long chains.
+        self.safe.totals[:] = _PRIOR_COUNT
+
+    def rebuild(self, turn: Turn) -> None:
+        if not self.batch.left:
+            self.batch.left = self.batch_length(turn.number)
+            self.oracle.best(self.safe.totals, self.fresh)
+            self.adopt(self.fixed[0], 0, turn)
+            self.safe.decide(self.batch.turn, self.fresh)
+            self.adopt(self.fixed[1], len(self.keepers) + 1, turn)
+
+    def adopt(self, advice: Vector, adviser: int, turn: Turn) -> None:
+        if turn.number and not advice.equals(self.fresh):
+            self.master.losses[adviser] += self.move_cost * len(advice.values)
+            self.rebuilds += adviser == self.adviser
+        advice.take(self.fresh)
+
+    def charge_fixed(self, round: Any) -> float:
+        master, expected = self.master, 0.0
+        for i in range(2):
+            adviser, cost = i * (len(self.keepers) + 1), round.charge(self.fixed[i])
+            master.losses[adviser] += cost
+            expected += master.shares[adviser] * cost
+        if self.batch.gather(round):
+            self.safe.update(self.batch.turn, self.batch, self.fixed[1])
+            self.batch.clear()
+        return expected
+
+    def bound(self, best: Any) -> float:
+        if self.move_cost:
+            return nan
+        master, norm, pending = self.master, total_of(best.values), self.batch.costs
+        safe = (1 + norm / self.least_norm) * self.safe.gaps + _PRIOR_COUNT * (
+            norm - self.least_norm
+        )
+        # The batch and the stint under way are in no gap sum yet, so they count in full.
+        batch = self.fixed[1].cost(pending) - best.cost(pending)
+        stint = dot(master.shares, master.losses) - master.losses[len(master.losses) - 1]
+        return float(master.tuner.bound() + safe + max(0.0, batch) + max(0.0, stint))

@@ -1,0 +1,74 @@
+"""The classic trees and lists, for comparison. They have no regret bound."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from hannan.rules.base import Player, Rule, Setting
+from hannan.spaces import Rankings, Space, Trees
+from hannan.spaces.keyed import Keeper, View
+from hannan.spaces.parts import Action, Turn
+from hannan.spaces.rankings import MOVE_TO_FRONT, AdjustingList
+from hannan.spaces.trees.adjusting import SPLAY, STILL
+from hannan.spaces.vectors import Vector
+
+
+@dataclass(frozen=True)
+class Splay(Rule):
+    """For comparison: a splay tree.
+
+    It costs at most a constant factor more than the best fixed tree (Sleator and Tarjan 1985).
+    """
+
+    name = "splay"
+
+    def fits(self, space: Space[Any]) -> bool:
+        return isinstance(space, Trees)
+
+    def player(self, setting: Any) -> Player:
+        return Adjuster(setting.space.keeper(SPLAY))
+
+
+@dataclass(frozen=True)
+class Balanced(Rule):
+    """For comparison: a balanced tree that never changes."""
+
+    name = "balanced"
+
+    def fits(self, space: Space[Any]) -> bool:
+        return isinstance(space, Trees) and not space.grows
+
+    def player(self, setting: Any) -> Player:
+        return Adjuster(setting.space.keeper(STILL))
+
+
+@dataclass(frozen=True)
+class MoveToFront(Rule):
+    """For comparison: a list that puts each requested key first."""
+
+    name = "move-to-front"
+
+    def fits(self, space: Space[Any]) -> bool:
+        return isinstance(space, Rankings)
+
+    def player(self, setting: Setting) -> Player:
+        return Adjuster(AdjustingList(setting.space.dimension, MOVE_TO_FRONT))
+
+
+class Adjuster(Player):
+    keeper: Keeper
+
+    def __init__(self, keeper: Keeper) -> None:
+        self.keeper = keeper
+
+    def holder(self, space: Space[Any]) -> Action:
+        return View((self.keeper,), (Vector(0),))
+
+    def decide(self, turn: Turn, action: Any) -> None:
+        self.keeper.prepare()
+        action.version = self.keeper.moves + self.keeper.count
+
+    def update(self, turn: Turn, round: Any, action: Action) -> float:
+        return round.serve(self.keeper)  # type: ignore[no-any-return]
+
+    def upkeep(self, switches: int) -> tuple[int, int]:
+        return self.keeper.moves, 0

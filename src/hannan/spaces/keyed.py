@@ -1,0 +1,161 @@
+"""What trees and lists share: a round is a request for a key, and costs that key's place."""
+
+from abc import abstractmethod
+from collections.abc import Hashable, Iterable, Sequence
+from decimal import Decimal, InvalidOperation
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from hannan.engine.arrays import Floats, Ints
+from hannan.engine.struct import Struct
+from hannan.errors import InputError, suggest
+from hannan.spaces.base import Space
+from hannan.spaces.parts import Action, Gauge, Round
+from hannan.spaces.vectors import Vector
+
+A = TypeVar("A")
+
+
+class Keeper(Struct):
+    """An arrangement of keys that adjusts itself after each request."""
+
+    moves: int
+    """Its rotations, or the places by which it has moved keys forward."""
+    count: int
+
+    def prepare(self) -> None:
+        """Get ready for the first request."""
+
+    def at(self, key: int) -> float:
+        """What a request for the key costs now."""
+        raise NotImplementedError
+
+    def serve(self, key: int, times: float) -> float:
+        """Adjust to so many requests for a key. Returns what one cost before that."""
+        raise NotImplementedError
+
+
+class View(Action):
+    """Points at one of several arrangements, which would take too long to copy every round."""
+
+    keepers: tuple[Keeper, ...]
+    fixed: tuple[Vector, ...]
+    index: int
+    """Counts through the keepers, and on through the fixed arrangements."""
+    version: int
+
+    def __init__(self, keepers: tuple[Keeper, ...], fixed: tuple[Any, ...]) -> None:
+        self.keepers, self.fixed = keepers, fixed
+
+    def at(self, key: int) -> float:
+        if self.index < len(self.keepers):
+            return self.keepers[self.index].at(key)
+        return self.fixed[self.index - len(self.keepers)].at(key)
+
+    def cost(self, costs: Floats) -> float:
+        total = 0.0
+        for key, cost in enumerate(costs):
+            total += cost * self.at(key) if cost else 0.0
+        return total
+
+    def equals(self, other: Self) -> bool:
+        return (self.index == other.index) & (self.version == other.version)
+
+    def take(self, other: Self) -> None:
+        self.index, self.version = other.index, other.version
+
+    def target(self) -> Any:
+        return (*self.keepers, *self.fixed)[self.index]
+
+
+class Keyed(Space[A]):
+    noun, missing, signed, closable, cost_range = "key", 0.0, False, False, (0.0, 1.0)
+    move_noun: str
+    exact = True
+    """Whether the rules' oracle is exact."""
+
+    @abstractmethod
+    def keepers(self) -> tuple[Keeper, ...]:
+        """The self-adjusting advisers of `auto`."""
+
+    @abstractmethod
+    def batch_terms(self) -> tuple[float, float]:
+        """(a, b) such that `auto` rebuilds after about a + b·√t requests, once t have passed."""
+
+    @abstractmethod
+    def arrangement(self, held: Any) -> A:
+        """What a keeper or a vector holds, as users see it."""
+
+    def present(self, action: Any) -> A:
+        return self.arrangement(action.target() if isinstance(action, View) else action)
+
+    def history(self, marks: Ints, numbers: Floats) -> tuple[Sequence[Any], Ints]:
+        """Arrangements are too large to keep, so they are numbered from 1 as they are used."""
+        return range(int(marks.max()) + 1), marks
+
+    def gauge(self) -> Gauge:
+        return PlaceGauge(self.dimension, self.exact)
+
+    def extremes(self, low: float, high: float) -> Round:
+        round = Round(0)
+        round.size = high
+        self.gauge().measure(round, low, high)
+        return round
+
+    @property
+    def euclidean_diameter(self) -> float:
+        return float((self.dimension - 1) * self.dimension**0.5)
+
+    def indices(self, keys: Sequence[Any]) -> Ints:
+        """The coordinate of each key."""
+        try:
+            return np.fromiter(map(self.lookup.exact.__getitem__, keys), np.int64, len(keys))
+        except (KeyError, TypeError):
+            return np.array([self.index(key) for key in keys], np.int64)
+
+    def index(self, name: Hashable) -> int:
+        if not self.knows(name):
+            raise InputError(f"There is no key {name!r:.60}. {suggest(name, self.names)}")
+        return self.lookup.find(name)
+
+    def knows(self, name: Any) -> bool:
+        # Letter case tells keys apart, so only the type may differ, as with 7 and "7".
+        found = self.lookup.get(name)
+        return found is not None and (
+            str(name) == str(self.names[found]) or name == self.names[found]
+        )
+
+
+class PlaceGauge(Gauge):
+    count: int
+    exact: bool
+
+    def __init__(self, count: int, exact: bool) -> None:
+        self.count, self.exact = count, exact
+
+    def measure(self, round: Round, least: float, greatest: float) -> None:
+        round.low, round.high = round.size, self.count * round.size
+        round.spread = round.high - round.low
+
+    def covers(self, best: Action) -> bool:
+        return self.exact
+
+
+def number_order(key: Any) -> tuple[Decimal, str] | None:
+    """How a key sorts among numbers, exactly and with "007" beside "7"; None if it is no number."""
+    text = str(key)
+    try:
+        number = Decimal(text)
+    except InvalidOperation:
+        return None
+    return (number, text) if number.is_finite() and "_" not in text else None
+
+
+def sort_keys(keys: Iterable[Any]) -> list[Any]:
+    """As numbers if all are numbers, and otherwise as text."""
+    listed = list(keys)
+    if all(type(key) is int for key in listed):
+        return sorted(listed)
+    numeric = all(map(number_order, listed))
+    return sorted(listed, key=number_order if numeric else str)  # type: ignore[arg-type]

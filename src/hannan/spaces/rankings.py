@@ -1,0 +1,108 @@
+"""Orderings of a list."""
+
+from collections.abc import Hashable, Iterable
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from hannan.engine.arrays import Floats, Ints, floats
+from hannan.engine.sorting import Sorter
+from hannan.engine.vectors import affine
+from hannan.spaces.keyed import Keeper, Keyed, sort_keys
+from hannan.spaces.naming import as_names
+from hannan.spaces.parts import Action, Oracle
+from hannan.spaces.vectors import Vector
+
+MOVE_TO_FRONT = inf
+_GROWTHS = (1.0, 1 / 0.9999, MOVE_TO_FRONT)
+_KEYS_SORTED_A_REQUEST = 256
+
+
+class Rankings(Keyed[tuple[Any, ...]]):
+    """Order a list. A request costs its key's position, the first being 1.
+
+    The list starts in the order given, or sorted if `names` is a set.
+
+    Examples
+    --------
+    >>> import hannan as hn
+    >>> hn.replay(["save", "quit", "save"], Rankings(["open", "quit", "save"])).next
+    ('save', 'quit', 'open')
+    """
+
+    action_noun, move_noun = "list", "shifts"
+
+    def __init__(self, names: int | Iterable[Hashable]) -> None:
+        unordered = isinstance(names, set | frozenset)
+        self.names = as_names(sort_keys(names) if unordered else names, self.noun)  # type: ignore[arg-type]
+        count = self.dimension
+        self.diameter, self.least_norm = count**2 // 2, count * (count + 1) / 2
+        self.single = count == 1
+
+    def action(self) -> Action:
+        return Vector(self.dimension)
+
+    def oracle(self) -> Oracle:
+        return HeaviestFirst(self.dimension)
+
+    def keepers(self) -> tuple[Keeper, ...]:
+        return tuple(AdjustingList(self.dimension, growth) for growth in _GROWTHS)
+
+    def batch_terms(self) -> tuple[float, float]:
+        return self.dimension / _KEYS_SORTED_A_REQUEST, 0.0
+
+    def arrangement(self, held: Any) -> tuple[Any, ...]:
+        order = held.order if isinstance(held, AdjustingList) else np.argsort(held.values)
+        return tuple(map(self.names.__getitem__, order.tolist()))
+
+
+class HeaviestFirst(Oracle):
+    sorter: Sorter
+    negated: Floats
+
+    def __init__(self, count: int) -> None:
+        self.sorter, self.negated = Sorter(count), floats(count)
+
+    def best(self, weights: Floats, action: Any) -> None:
+        affine(self.negated, -1.0, weights, 0.0)
+        self.sorter.sort_again(self.negated)
+        for place, key in enumerate(self.sorter.order):
+            action.values[key] = place + 1
+
+
+class AdjustingList(Keeper):
+    """Sorted by count, ties left in place, where each request counts `growth` times the last."""
+
+    order: Ints
+    places: Ints
+    scores: Floats
+    """By place."""
+    unit: float
+    growth: float
+
+    def __init__(self, count: int, growth: float) -> None:
+        self.order, self.places, self.scores = np.arange(count), np.arange(count), floats(count)
+        self.count, self.unit, self.growth = count, 1.0, growth
+
+    def at(self, key: int) -> float:
+        return float(self.places[key] + 1)
+
+    def serve(self, key: int, times: float) -> float:
+        order, scores = self.order, self.scores
+        start = place = self.places[key]
+        score = scores[place] + times * self.unit
+        if self.growth == MOVE_TO_FRONT:
+            score = scores[0] + 1.0
+        else:
+            self.unit *= self.growth
+        while place and scores[place - 1] < score:
+            order[place], scores[place] = order[place - 1], scores[place - 1]
+            self.places[order[place]] = place
+            place -= 1
+        order[place], scores[place], self.places[key] = key, score, place
+        self.moves += start - place
+        if self.unit > 1e10:
+            affine(scores, 1 / self.unit, scores, 0.0)
+            self.unit = 1.0
+        return float(start + 1)

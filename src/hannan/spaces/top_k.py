@@ -1,0 +1,183 @@
+"""Several options out of a list."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from math import inf, lgamma
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from hannan.engine.arrays import Floats, Ints, floats, ints
+from hannan.engine.random import derive, uniform
+from hannan.engine.sorting import select
+from hannan.engine.vectors import count_at_most, dot, fill, total_of
+from hannan.errors import InputError
+from hannan.spaces.base import Space
+from hannan.spaces.naming import as_names
+from hannan.spaces.parts import Action, Gauge, Gibbs, Oracle, Round
+from hannan.spaces.soft import soften
+from hannan.spaces.subsets import Subset, archived_subsets
+
+MOST_WEIGHED = 10_000_000
+"""The limit on options × k for exponential weights."""
+
+
+class TopK(Space[tuple[Any, ...]]):
+    """Pick `k` of the options, and pay the sum of their costs.
+
+    Examples
+    --------
+    >>> import hannan as hn
+    >>> hn.replay([[31, 88, 40]], TopK(["eu", "us", "asia"], 2)).next
+    ('eu', 'asia')
+    """
+
+    action_noun = "selection"
+    k: int
+
+    def __init__(self, names: int | Iterable[Hashable], k: int) -> None:
+        self.names = as_names(names, self.noun)
+        if not isinstance(k, Integral) or not 1 <= k <= self.dimension:
+            raise InputError(f"Pick from 1 to {self.dimension:,} of the options, not {k!r}.")
+        self.k = self.least_norm = int(k)
+        self.diameter, self.single = 2 * min(k, self.dimension - k), k == self.dimension
+        self.archive_words = self.k + 1
+
+    def action(self) -> Action:
+        return Subset(self.k)
+
+    def oracle(self) -> Oracle:
+        return Selection(self.dimension, self.k)
+
+    def gauge(self) -> Gauge:
+        return SelectionGauge(self.dimension, self.k)
+
+    def gibbs(self) -> Gibbs:
+        if self.dimension * self.k > MOST_WEIGHED:
+            raise InputError(
+                f"Weights over all selections pass the limit of {MOST_WEIGHED:,} options × k. "
+                "Use auto, leader, ftpl, lazy-ftpl, adaptive-ftpl or gradient."
+            )
+        return Selections(self.dimension, self.k)
+
+    def present(self, action: Subset) -> tuple[Any, ...]:
+        return tuple(self.names[each] for each in action.listed())
+
+    def history(self, marks: Ints, numbers: Floats) -> tuple[Sequence[Any], Ints]:
+        subsets, picks = archived_subsets(marks, numbers)
+        return [tuple(self.names[i] for i in each) for each in subsets], picks
+
+
+class Selection(Oracle):
+    """The last answer caps the k-th least weight, and mostly turns out to be the answer again."""
+
+    chosen: Subset
+    candidates: Ints
+    values: Floats
+
+    def __init__(self, count: int, k: int) -> None:
+        self.chosen, self.candidates, self.values = Subset(k), ints(count), floats(count)
+        self.chosen.take_items(np.arange(k), k)
+
+    def best(self, weights: Floats, action: Any) -> None:
+        cap = -inf
+        for item in self.chosen.items:
+            cap = max(cap, weights[item])
+        if count_at_most(weights, cap) > self.chosen.length:
+            self.select_anew(weights, cap)
+        action.take(self.chosen)
+
+    def select_anew(self, weights: Floats, cap: float) -> None:
+        items, count = self.chosen.items, 0
+        for i in range(len(weights)):
+            self.candidates[count], self.values[count] = i, weights[i]
+            count += weights[i] <= cap
+        cap, ties, length = select(self.values[:count], len(items) - 1), 0, 0
+        for i in range(len(items)):
+            ties += self.values[i] == cap
+        for item in self.candidates[:count]:
+            if weights[item] < cap or (weights[item] == cap and ties):
+                ties -= weights[item] == cap
+                items[length], length = item, length + 1
+
+
+class SelectionGauge(Gauge):
+    k: int
+    left_out: int
+
+    def __init__(self, count: int, k: int) -> None:
+        self.k, self.left_out = k, count - k
+
+    def measure(self, round: Round, least: float, greatest: float) -> None:
+        round.spread = min(self.k, self.left_out) * (greatest - least)
+        if self.k <= self.left_out:
+            round.low = self.k * least
+        else:
+            round.low = total_of(round.costs) - self.left_out * greatest
+        round.high = round.low + round.spread
+
+
+class Selections(Gibbs):
+    """The tables go by the first option still on offer, and the number still to pick."""
+
+    least: Floats
+    mass: Floats
+    chances: Floats
+    """The probability of picking that option."""
+    pair: Floats
+    pair_masses: Floats
+    wanted: Floats
+    mean: Floats
+
+    def __init__(self, count: int, k: int) -> None:
+        self.totals, self.mean, self.wanted = floats(count), floats(count), floats(k + 1)
+        self.least, self.mass = np.full((count + 1, k + 1), inf), np.zeros((count + 1, k + 1))
+        self.least[:, 0], self.chances = 0.0, np.zeros((count, k + 1))
+        self.pair, self.pair_masses = floats(2), floats(2)
+        self.log_count = lgamma(count + 1) - lgamma(k + 1) - lgamma(count - k + 1)
+
+    def weigh_by(self, weights: Floats) -> None:
+        least, mass, pair, masses = self.least, self.mass, self.pair, self.pair_masses
+        for i in range(len(weights) - 1, -1, -1):
+            for j in range(1, len(self.wanted)):
+                pair[0], masses[0] = weights[i] + least[i + 1, j - 1], mass[i + 1, j - 1]
+                pair[1], masses[1] = least[i + 1, j], mass[i + 1, j]
+                least[i, j], mass[i, j] = soften(pair, masses, self.rate)
+                self.chances[i, j] = min(pair[0], 1.0)
+
+    def potential(self) -> float:
+        k = len(self.wanted) - 1
+        return float(self.least[0, k] - self.mass[0, k] / self.rate)
+
+    def lowest(self) -> float:
+        cheapest = self.wanted
+        fill(cheapest, inf)
+        cheapest[0] = 0.0
+        for total in self.totals:
+            for j in range(len(cheapest) - 1, 0, -1):
+                cheapest[j] = min(cheapest[j], cheapest[j - 1] + total)
+        return float(cheapest[len(cheapest) - 1])
+
+    def draw(self, key: int, counter: int, action: Any) -> None:
+        coins, action.length = derive(key, counter), 0
+        for i in range(len(self.totals)):
+            if uniform(coins, i) < self.chances[i, len(action.items) - action.length]:
+                action.items[action.length] = i
+                action.length += 1
+
+    def mean_cost(self, costs: Floats) -> float:
+        self.mean_action(self.mean)
+        return dot(self.mean, costs)
+
+    def mean_action(self, out: Floats) -> bool:
+        wanted = self.wanted
+        fill(wanted, 0.0)
+        wanted[len(wanted) - 1] = 1.0
+        for i in range(len(out)):
+            out[i] = 0.0
+            for j in range(1, len(wanted)):
+                picked = wanted[j] * self.chances[i, j]
+                out[i] += picked
+                wanted[j] -= picked
+                wanted[j - 1] += picked
+        return True

@@ -1,0 +1,178 @@
+"""Search trees that rotate after each request."""
+
+import numpy as np
+
+from hannan.engine.arrays import Floats, Ints, floats
+from hannan.engine.vectors import affine
+from hannan.spaces.keyed import Keeper
+from hannan.spaces.trees.order import Ranks
+from hannan.spaces.trees.shape import Builder
+
+LEFT, RIGHT, PARENT, SIZE = range(4)
+STILL, SPLAY = -1.0, 0.0
+"""In place of a discount."""
+
+_PRIOR_REQUESTS = 30.0
+
+
+class AdjustingTree(Keeper):
+    """Stays balanced, splays, or makes the rotations that lower its depth under discounted counts.
+
+    Key k is node k + 1. Node 0 stands for none, and weighs nothing.
+    """
+
+    links: Ints
+    sums: Floats
+    """The discounted counts of each subtree. Rather than shrink them all, `unit` grows."""
+    root: int
+    discount: float
+    unit: float
+    ranks: Ranks
+    builder: Builder
+    by_rank: Ints
+
+    transient = {"ranks", "builder", "by_rank"}
+
+    def __init__(self, ranks: Ranks, count: int, discount: float) -> None:
+        room = len(ranks.ranks)
+        self.links, self.sums = np.zeros((room + 1, 4), np.int32), floats(room + 1)
+        self.ranks, self.builder, self.by_rank = ranks, Builder(room), np.zeros(room, np.int32)
+        self.count, self.discount, self.unit = count, discount, 1.0
+
+    def prepare(self) -> None:
+        if self.count and not self.root:
+            self.balance()
+
+    def balance(self) -> None:
+        """Start afresh from a balanced tree of the keys so far."""
+        links, listed = self.links, 0
+        for rank in range(len(self.by_rank)):
+            self.by_rank[rank] = 0
+        for key in range(self.count):
+            self.by_rank[self.ranks.ranks[key]], self.sums[key + 1] = key + 1, 0.0
+        for node in self.by_rank:
+            self.by_rank[listed] = node
+            listed += node > 0
+        self.root = self.middle(0, self.count, 0)
+        waiting = self.builder.push(0, 0, self.count, 0)
+        while waiting:
+            waiting -= 1
+            start, stop = self.builder.pending[waiting, 0], self.builder.pending[waiting, 1]
+            half = (start + stop) >> 1
+            node = self.by_rank[half]
+            links[node, LEFT] = self.middle(start, half, node)
+            links[node, RIGHT] = self.middle(half + 1, stop, node)
+            waiting = self.builder.push(
+                self.builder.push(waiting, start, half, 0), half + 1, stop, 0
+            )
+
+    def middle(self, start: int, stop: int, parent: int) -> int:
+        if start == stop:
+            return 0
+        node = self.by_rank[(start + stop) >> 1]
+        self.links[node, PARENT], self.links[node, SIZE] = parent, stop - start
+        return int(node)
+
+    def at(self, key: int) -> float:
+        node, depth = (key + 1, 0) if key < self.count else (self.leaf_for(key), 1)
+        while node:
+            node, depth = self.links[node, PARENT], depth + 1
+        return float(depth)
+
+    def side_for(self, key: int, node: int) -> int:
+        return LEFT if self.ranks.before(key, node - 1) else RIGHT
+
+    def leaf_for(self, key: int) -> int:
+        parent, node = 0, self.root
+        while node:
+            parent, node = node, self.links[node, self.side_for(key, node)]
+        return parent
+
+    def insert(self, key: int) -> None:
+        if key and key == self.ranks.turning:
+            self.balance()
+        parent, node = self.leaf_for(key), key + 1
+        self.links[node, PARENT] = parent
+        if parent:
+            self.links[parent, self.side_for(key, parent)] = node
+        else:
+            self.root = node
+        self.count += 1
+        while node:
+            self.links[node, SIZE] += 1
+            node = self.links[node, PARENT]
+
+    def serve(self, key: int, times: float) -> float:
+        first_cost = 0.0
+        if key >= self.count:
+            first_cost = self.at(key)
+            self.insert(key)
+        node, depth, amount = key + 1, 0, times * self.unit
+        while node:
+            self.sums[node] += amount
+            node, depth = self.links[node, PARENT], depth + 1
+        if self.discount == SPLAY or (self.discount > 0 and self.is_too_deep(depth)):
+            self.splay(key + 1)
+        elif self.discount > 0:
+            self.improve(key + 1)
+        if self.discount > 0:
+            self.fade()
+        return first_cost or float(depth)
+
+    def is_too_deep(self, depth: int) -> bool:
+        return 1 << min(depth, 62) > (self.count + 1) ** 2
+
+    def fade(self) -> None:
+        self.unit /= self.discount
+        if self.unit > 1e100:
+            affine(self.sums, 1 / self.unit, self.sums, 0.0)
+            self.unit = 1.0
+
+    def splay(self, node: int) -> None:
+        links = self.links
+        while links[node, PARENT]:
+            parent = links[node, PARENT]
+            if links[parent, PARENT]:
+                self.rotate(parent if self.side_of(node) == self.side_of(parent) else node)
+            self.rotate(node)
+
+    def improve(self, node: int) -> None:
+        """Climb to the root, lifting each node for as long as that lowers the weighted depth."""
+        links, prior = self.links, _PRIOR_REQUESTS / self.count * self.unit
+        while links[node, PARENT]:
+            parent, side = links[node, PARENT], self.side_of(node)
+            own, above = self.weight(node, prior), self.weight(parent, prior)
+            inner = self.weight(links[node, 1 - side], prior)
+            single, double, top = 2 * own - inner - above, 0.0, links[parent, PARENT]
+            if top:
+                outer = self.weight(links[node, side], prior)
+                bent = self.side_of(parent) != side
+                double = bent * (2 * own - inner - outer + above - self.weight(top, prior))
+            if max(single, double) <= 1e-9 * own:
+                node = parent
+                continue
+            self.rotate(node)
+            if double > single:
+                self.rotate(node)
+
+    def weight(self, node: int, prior: float) -> float:
+        return float(self.sums[node] + prior * self.links[node, SIZE])
+
+    def side_of(self, node: int) -> int:
+        return int(self.links[self.links[node, PARENT], RIGHT] == node)
+
+    def rotate(self, node: int) -> None:
+        """Lift a node over its parent."""
+        links, sums = self.links, self.sums
+        parent, side = links[node, PARENT], self.side_of(node)
+        top, inner = links[parent, PARENT], links[node, 1 - side]
+        # Node 0 soaks up the links to and from none.
+        links[top, self.side_of(parent)], links[node, PARENT] = node, top
+        links[parent, side], links[inner, PARENT] = inner, parent
+        links[node, 1 - side], links[parent, PARENT] = parent, node
+        self.root = self.root if top else node
+        sums[node], sums[parent] = sums[parent], sums[parent] - sums[node] + sums[inner]
+        size = links[parent, SIZE]
+        links[parent, SIZE] = size - links[node, SIZE] + links[inner, SIZE]
+        links[node, SIZE] = size
+        self.moves += 1

@@ -1,0 +1,29 @@
+"""An action held as its whole vector."""
+
+from typing import Self
+
+from hannan.engine.arrays import Floats, floats
+from hannan.engine.vectors import add_scaled, copy, differ, dot
+from hannan.spaces.parts import Action
+
+
+class Vector(Action):
+    values: Floats
+
+    def __init__(self, dimension: int) -> None:
+        self.values = floats(dimension)
+
+    def at(self, coordinate: int) -> float:
+        return float(self.values[coordinate])
+
+    def cost(self, costs: Floats) -> float:
+        return dot(self.values, costs)
+
+    def add_to(self, out: Floats, weight: float) -> None:
+        add_scaled(out, out, weight, self.values)
+
+    def equals(self, other: Self) -> bool:
+        return not differ(self.values, other.values)
+
+    def take(self, other: Self) -> None:
+        copy(self.values, other.values)
