@@ -1,7 +1,7 @@
 """Any problem for which the user has a solver."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from math import inf, sqrt
+from math import inf, isfinite, sqrt
 from numbers import Real
 from typing import Any
 
@@ -118,7 +118,7 @@ class Solver(Callback, Oracle):
                 f"{returned!r:.60} of shape {answer.shape}."
             )
         self.answer[:] = answer
-        if not np.isfinite(self.answer).all():
+        if answer.dtype.kind == "f" and not isfinite(answer.dot(answer)):
             raise InputError(f"The oracle must return finite numbers, but gave {returned!r:.60}.")
 
 

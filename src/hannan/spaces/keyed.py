@@ -1,8 +1,11 @@
 """What trees and lists share: a round is a request for a key, and costs that key's place."""
 
+import array
 from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
+from contextlib import suppress
 from decimal import Decimal, InvalidOperation
+from functools import cached_property
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -109,10 +112,24 @@ class Keyed(Space[A]):
 
     def indices(self, keys: Sequence[Any]) -> Ints:
         """The coordinate of each key."""
+        with suppress(TypeError, OverflowError):
+            if self._lowest is not None:
+                found = np.frombuffer(array.array("q", keys), np.int64) - self._lowest
+                if len(found) and found.min() >= 0 and found.max() < self.dimension:
+                    return found
         try:
             return np.fromiter(map(self.lookup.exact.__getitem__, keys), np.int64, len(keys))
         except (KeyError, TypeError):
             return np.array([self.index(key) for key in keys], np.int64)
+
+    @cached_property
+    def _lowest(self) -> int | None:
+        """The first key, if the keys are consecutive integers and so need no look-up."""
+        first = None if self.grows else self.names[0]
+        counts_up = type(first) is int and list(self.names) == [
+            *range(first, first + self.dimension)
+        ]
+        return first if counts_up else None  # type: ignore[return-value]
 
     def index(self, name: Hashable) -> int:
         if not self.knows(name):

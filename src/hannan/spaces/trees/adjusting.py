@@ -107,34 +107,43 @@ class AdjustingTree(Keeper):
         if key >= self.count:
             first_cost = self.at(key)
             self.insert(key)
-        node, depth, amount = key + 1, 0, times * self.unit
+        if self.discount == STILL:
+            return self.at(key)
+        depth = self.count_request(key + 1, times) if self.discount else 0
+        if not depth or self.is_too_deep(depth):
+            depth = self.splay(key + 1)
+        else:
+            self.improve(key + 1)
+        return first_cost or float(depth)
+
+    def count_request(self, node: int, times: float) -> int:
+        """Returns the node's depth."""
+        self.fade()
+        depth, amount = 0, times * self.unit
         while node:
             self.sums[node] += amount
             node, depth = self.links[node, PARENT], depth + 1
-        if self.discount == SPLAY or (self.discount > 0 and self.is_too_deep(depth)):
-            self.splay(key + 1)
-        elif self.discount > 0:
-            self.improve(key + 1)
-        if self.discount > 0:
-            self.fade()
-        return first_cost or float(depth)
+        return depth
 
     def is_too_deep(self, depth: int) -> bool:
         return 1 << min(depth, 62) > (self.count + 1) ** 2
 
     def fade(self) -> None:
-        self.unit /= self.discount
+        self.unit *= 1 / self.discount
         if self.unit > 1e100:
             affine(self.sums, 1 / self.unit, self.sums, 0.0)
             self.unit = 1.0
 
-    def splay(self, node: int) -> None:
-        links = self.links
+    def splay(self, node: int) -> int:
+        """Returns the depth that the node had."""
+        links, before = self.links, self.moves
         while links[node, PARENT]:
             parent = links[node, PARENT]
             if links[parent, PARENT]:
-                self.rotate(parent if self.side_of(node) == self.side_of(parent) else node)
+                straight = self.side_of(node) == self.side_of(parent)
+                self.rotate(node + (parent - node) * straight)
             self.rotate(node)
+        return self.moves - before + 1
 
     def improve(self, node: int) -> None:
         """Climb to the root, lifting each node for as long as that lowers the weighted depth."""
@@ -143,11 +152,10 @@ class AdjustingTree(Keeper):
             parent, side = links[node, PARENT], self.side_of(node)
             own, above = self.weight(node, prior), self.weight(parent, prior)
             inner = self.weight(links[node, 1 - side], prior)
-            single, double, top = 2 * own - inner - above, 0.0, links[parent, PARENT]
-            if top:
-                outer = self.weight(links[node, side], prior)
-                bent = self.side_of(parent) != side
-                double = bent * (2 * own - inner - outer + above - self.weight(top, prior))
+            outer, top = self.weight(links[node, side], prior), links[parent, PARENT]
+            bent = (top != 0) & (self.side_of(parent) != side)
+            single = 2 * own - inner - above
+            double = bent * (2 * own - inner - outer + above - self.weight(top, prior))
             if max(single, double) <= 1e-9 * own:
                 node = parent
                 continue
@@ -170,9 +178,10 @@ class AdjustingTree(Keeper):
         links[top, self.side_of(parent)], links[node, PARENT] = node, top
         links[parent, side], links[inner, PARENT] = inner, parent
         links[node, 1 - side], links[parent, PARENT] = parent, node
-        self.root = self.root if top else node
-        sums[node], sums[parent] = sums[parent], sums[parent] - sums[node] + sums[inner]
-        size = links[parent, SIZE]
-        links[parent, SIZE] = size - links[node, SIZE] + links[inner, SIZE]
-        links[node, SIZE] = size
+        self.root += (node - self.root) * (top == 0)
         self.moves += 1
+        if self.discount:
+            sums[node], sums[parent] = sums[parent], sums[parent] - sums[node] + sums[inner]
+            size = links[parent, SIZE]
+            links[parent, SIZE] = size - links[node, SIZE] + links[inner, SIZE]
+            links[node, SIZE] = size
