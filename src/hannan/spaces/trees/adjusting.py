@@ -3,6 +3,7 @@
 import numpy as np
 
 from hannan.engine.arrays import Floats, Ints, floats
+from hannan.engine.lanes import prefetch
 from hannan.engine.vectors import affine
 from hannan.spaces.keyed import Keeper
 from hannan.spaces.trees.order import Ranks
@@ -122,6 +123,9 @@ class AdjustingTree(Keeper):
         depth, amount = 0, times * self.unit
         while node:
             self.sums[node] += amount
+            for side in range(2):  # `improve` is about to weigh them
+                prefetch(self.sums, self.links[node, side])
+                prefetch(self.links, 4 * self.links[node, side])
             node, depth = self.links[node, PARENT], depth + 1
         return depth
 
@@ -149,19 +153,27 @@ class AdjustingTree(Keeper):
         """Climb to the root, lifting each node for as long as that lowers the weighted depth."""
         links, prior = self.links, _PRIOR_REQUESTS / self.count * self.unit
         while links[node, PARENT]:
-            parent, side = links[node, PARENT], self.side_of(node)
-            own, above = self.weight(node, prior), self.weight(parent, prior)
-            inner = self.weight(links[node, 1 - side], prior)
-            outer, top = self.weight(links[node, side], prior), links[parent, PARENT]
-            bent = (top != 0) & (self.side_of(parent) != side)
-            single = 2 * own - inner - above
-            double = bent * (2 * own - inner - outer + above - self.weight(top, prior))
-            if max(single, double) <= 1e-9 * own:
-                node = parent
-                continue
-            self.rotate(node)
-            if double > single:
+            lifts = self.best_lift(node, prior)
+            for _ in range(lifts):
                 self.rotate(node)
+            node = node if lifts else links[node, PARENT]
+
+    def best_lift(self, node: int, prior: float) -> int:
+        """Whether no rotation, a single one or a double one gains most."""
+        links, parent, side = self.links, self.links[node, PARENT], self.side_of(node)
+        own, above, top = (
+            self.weight(node, prior),
+            self.weight(parent, prior),
+            links[parent, PARENT],
+        )
+        inner, outer = (
+            self.weight(links[node, 1 - side], prior),
+            self.weight(links[node, side], prior),
+        )
+        single = 2 * own - inner - above
+        bent = (top != 0) & (self.side_of(parent) != side)
+        double = bent * (2 * own - inner - outer + above - self.weight(top, prior))
+        return (max(single, double) > 1e-9 * own) * (1 + (double > single))
 
     def weight(self, node: int, prior: float) -> float:
         return float(self.sums[node] + prior * self.links[node, SIZE])
