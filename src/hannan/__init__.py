@@ -1,13 +1,16 @@
 """Repeated decisions under uncertainty, nearly as cheap as the best fixed one in hindsight."""
 
-from hannan import rules
+from hannan import forecasting, rules
 from hannan.errors import InputError
+from hannan.forecasting import Combination, Combiner, combine
 from hannan.learner import Learner
 from hannan.replaying import replay
 from hannan.result import Result, Summary
 from hannan.spaces import Custom, Experts, Paths, Rankings, Route, SearchTree, Space, TopK, Trees
 
 __all__ = [
+    "Combination",
+    "Combiner",
     "Custom",
     "Experts",
     "InputError",
@@ -21,6 +24,8 @@ __all__ = [
     "Summary",
     "TopK",
     "Trees",
+    "combine",
+    "forecasting",
     "replay",
     "rules",
 ]

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from cyclopts import App, CycloptsError, Parameter
 
-from hannan.cli import choose, keys, route
+from hannan import rules
+from hannan.cli import choose, combine, keys, route
 from hannan.cli.demo import run_demo
 from hannan.cli.options import join_range, rule_help
 from hannan.cli.printing import note
@@ -22,7 +23,7 @@ def build_app() -> App:
         name="hannan",
         help="Repeated decisions under uncertainty, with a proved bound on every run.",
         help_format="plaintext",
-        help_epilogue=rule_help(),
+        help_epilogue=rule_help(rules.RULES),
         version=lambda: metadata.version("hannan"),
         default_parameter=Parameter(negative=(), show_default=False),
         result_action="return_value",
@@ -31,6 +32,7 @@ def build_app() -> App:
     app.command(route.route)
     app.command(keys.tree)
     app.command(keys.rank)
+    app.command(combine.combine, help_epilogue=combine.HELP)
 
     @app.command
     def demo(folder: Path = Path("hannan-demo"), /) -> None:

@@ -1,15 +1,16 @@
 """The options that mean the same in every command."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from hannan import rules
 from hannan.errors import InputError
 from hannan.game.filling import as_failures
+from hannan.rules.base import Described
 from hannan.tables.words import is_number
 
 Source = str
@@ -19,7 +20,16 @@ Signed = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
 
 @Parameter(name="*")
 @dataclass(kw_only=True)
-class Run:
+class Output:
+    json: bool = False
+    """Print a JSON object for each rule, one a line."""
+    out: Path | None = None
+    """Write a row a round to this CSV or Parquet file."""
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class Run(Output):
     rule: list[str] = field(default_factory=lambda: ["auto"])
     """A rule from the list below, such as hedge or ftpl:epsilon=0.1. Repeat it to compare."""
     seed: int | None = None
@@ -28,10 +38,6 @@ class Run:
     """The number of rounds to tune for. By default, those in the file."""
     cost_range: Signed = None
     """The least and greatest reading, as LOW,HIGH, for the textbook tunings."""
-    json: bool = False
-    """Print a JSON object for each rule, one a line."""
-    out: Path | None = None
-    """Write a row a round to this CSV or Parquet file."""
 
     def terms(self) -> dict[str, Any]:
         """The arguments of `replay` that these options stand for."""
@@ -75,12 +81,14 @@ class Gaps:
         return as_failures(self.failed)
 
     def terms(self, names: Any) -> dict[str, Any]:
-        closed = [
-            name
-            for given in self.unavailable
-            for name in ([given] if given in names else filter(str.strip, given.split(",")))
-        ]
+        closed = split_names(self.unavailable, names)
         return {"missing": self.missing, "failed": self.failures, "unavailable": closed or None}
+
+
+def split_names(given: list[str], known: Any) -> list[str]:
+    """Names with commas between, unless a name itself has the comma."""
+    parts = ([each] if each in known else filter(str.strip, each.split(",")) for each in given)
+    return [name for part in parts for name in part]
 
 
 def join_range(tokens: list[str]) -> list[str]:
@@ -91,6 +99,6 @@ def join_range(tokens: list[str]) -> list[str]:
     return tokens
 
 
-def rule_help() -> str:
-    lines = (f"  {each.name:19}{str(each.__doc__).splitlines()[0]}" for each in rules.RULES)
+def rule_help(listed: Iterable[type[Described]]) -> str:
+    lines = (f"  {each.name:19}{str(each.__doc__).splitlines()[0]}" for each in listed)
     return "Rules:\n" + "\n".join(lines)

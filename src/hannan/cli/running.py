@@ -6,7 +6,7 @@ from typing import Any
 
 from hannan import rules
 from hannan.cli import printing
-from hannan.cli.options import Run
+from hannan.cli.options import Output, Run
 from hannan.game.terms import checked_seed
 from hannan.replaying import replay
 from hannan.result import Result
@@ -15,13 +15,17 @@ from hannan.spaces import Space
 
 def check_run(run: Run, inputs: Sequence[str | Path], also: Sequence[str] = ()) -> None:
     """Refuse bad options before a large file is read."""
-    from hannan.io.writing import TABLE_SUFFIXES, check_output
-
     run.terms()
     for rule in run.rule:
         rules.parse(rule)
-    if run.out:
-        check_output(run.out, inputs, (*TABLE_SUFFIXES, *also))
+    check_outputs(run, inputs, also)
+
+
+def check_outputs(output: Output, inputs: Sequence[str | Path], also: Sequence[str] = ()) -> None:
+    from hannan.io.writing import TABLE_SUFFIXES, check_output
+
+    if output.out:
+        check_output(output.out, inputs, (*TABLE_SUFFIXES, *also))
 
 
 def run_rules(data: Any, space: Space[Any], run: Run, **terms: Any) -> None:
@@ -43,14 +47,19 @@ def replay_rules(data: Any, space: Space[Any], run: Run, **terms: Any) -> list[R
 def write_rounds(results: Sequence[Result[Any]], path: Path) -> None:
     from hannan.io import write_table
 
-    frames = [each.to_frame() for each in results]
-    rounds = frames[0]
-    if len(results) > 1:
-        rounds = rounds[:, :1].hstack(
-            [
-                column.alias(f"{column.name} ({result.rule})")
-                for result, frame in zip(results, frames, strict=True)
-                for column in frame.get_columns()[1:]
-            ]
-        )
-    write_table(rounds, path)
+    frames = {each.rule: each.to_frame() for each in results}
+    shared = 1 + ("key" in frames[results[0].rule].columns[1:2])
+    write_table(side_by_side(frames, own=-shared), path)
+
+
+def side_by_side(frames: dict[str, Any], own: int) -> Any:
+    """One frame for several rules, each with its `own` last columns, or all but the first few."""
+    first = next(iter(frames.values()))
+    if len(frames) == 1:
+        return first
+    columns = (
+        column.alias(f"{column.name} ({rule})")
+        for rule, frame in frames.items()
+        for column in frame.get_columns()[-own:]
+    )
+    return first[:, :-own].hstack(list(columns))

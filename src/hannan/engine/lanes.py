@@ -72,6 +72,10 @@ def magnitude(lanes: Lanes) -> Lanes:
     return np.abs(lanes)
 
 
+def root(lanes: Lanes) -> Lanes:
+    return np.sqrt(lanes)
+
+
 def floor(lanes: Lanes) -> Lanes:
     return np.floor(lanes)
 

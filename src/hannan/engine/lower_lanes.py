@@ -185,6 +185,7 @@ _fold(lanes.lane_max, lambda builder, a, b: builder.select(builder.fcmp_ordered(
 _instruction(lanes.splat, _LANES, _LANES)(lambda builder, value: value)
 _instruction(lanes.floor, _LANES, _LANES)(lambda b, x: _call(b, "llvm.floor.v8f64", _FLOATS, x))
 _instruction(lanes.fma, *[_LANES] * 4)(lambda b, *xs: _call(b, "llvm.fma.v8f64", _FLOATS, *xs))
+_instruction(lanes.root, _LANES, _LANES)(lambda b, x: _call(b, "llvm.sqrt.v8f64", _FLOATS, x))
 _instruction(lanes.magnitude, _LANES, _LANES)(lambda b, x: _call(b, "llvm.fabs.v8f64", _FLOATS, x))
 for _operator, _emit in {
     operator.add: ir.IRBuilder.fadd,

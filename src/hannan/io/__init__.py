@@ -2,7 +2,7 @@
 
 from hannan.io.graphs import read_graph
 from hannan.io.keys import read_keys
-from hannan.io.reading import read_table
+from hannan.io.reading import read_grid, read_table
 from hannan.io.sheet import Sheet, read_sheet
 from hannan.io.writing import atomic_write, check_output, write_table
 
@@ -11,6 +11,7 @@ __all__ = [
     "atomic_write",
     "check_output",
     "read_graph",
+    "read_grid",
     "read_keys",
     "read_sheet",
     "read_table",

@@ -31,16 +31,26 @@ def read_table(
     The path "-" is standard input. `decimal` is the decimal mark, for a file that leaves it in
     doubt. The other parameters are those of `as_table`.
     """
+    grid, notes = _open(path, decimal, [time, *(() if names is None else names)])
+    table = tabulate(grid, time=time, failed=failed, names=names)
+    return replace(table, notes=notes + table.notes)
+
+
+def read_grid(path: str | Path, *, decimal: DecimalMark | None = None) -> Grid:
+    """A file's columns, none of which has a part yet. `hannan.combine` takes it."""
+    return _open(path, decimal, ["actual", "y"])[0]
+
+
+def _open(
+    path: str | Path, decimal: DecimalMark | None, expected: list[Hashable]
+) -> tuple[Grid, tuple[str, ...]]:
     if decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
     data, source = read_bytes(path), source_name(path)
     if (frame := parse_typed(data, source)) is not None:
-        grid = _typed_grid(frame, source, decimal)
-        return tabulate(grid, time=time, failed=failed, names=names)
+        return _typed_grid(frame, source, decimal), ()
     sheet = parse_sheet(data, source)
-    notes = _check_header(sheet, [time, *(() if names is None else names)])
-    table = tabulate(SheetGrid(sheet, decimal), time=time, failed=failed, names=names)
-    return replace(table, notes=notes + table.notes)
+    return SheetGrid(sheet, decimal), _check_header(sheet, expected)
 
 
 def _typed_grid(frame: pl.DataFrame, source: str, decimal: DecimalMark | None) -> Grid:

@@ -76,17 +76,38 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Rule(ABC):
-    """A rule and its parameters. The docstring's first line says when to use it."""
+class Described:
+    """A name and parameters. The docstring's first line says when to use it."""
 
     name: ClassVar[str]
+
+    def __post_init__(self) -> None:
+        """Refuse bad parameters."""
+
+    def __str__(self) -> str:
+        changed = (
+            f"{field.name.rstrip('_')}={str(value).lower()}"
+            for field in dataclasses.fields(self)
+            if (value := getattr(self, field.name)) != field.default
+        )
+        return f"{self.name}:{','.join(changed)}".removesuffix(":")
+
+    def require(
+        self, name: str, low: float = 1e-300, high: float = 1e300, whole: bool = False
+    ) -> None:
+        """Refuse a parameter that is given and lies outside `low` to `high`."""
+        if (value := getattr(self, name)) is not None:
+            check_number(f"{name.rstrip('_')} of {self.name}", value, low, high, whole)
+
+
+@dataclass(frozen=True)
+class Rule(Described, ABC):
+    """A rule for deciding."""
+
     slow_to_integrate: ClassVar[bool] = False
 
     @abstractmethod
     def player(self, setting: Setting) -> Player: ...
-
-    def __post_init__(self) -> None:  # noqa: B027
-        """Refuse bad parameters."""
 
     def fits(self, space: Space[Any]) -> bool:
         return not space.grows
@@ -99,21 +120,6 @@ class Rule(ABC):
     def oblivious(self) -> bool:
         """Whether the bound needs costs that do not react to the decisions."""
         return False
-
-    def __str__(self) -> str:
-        changed = (
-            f"{field.name}={str(value).lower()}"
-            for field in dataclasses.fields(self)
-            if (value := getattr(self, field.name)) != field.default
-        )
-        return f"{self.name}:{','.join(changed)}".removesuffix(":")
-
-    def require(
-        self, name: str, low: float = 1e-300, high: float = 1e300, whole: bool = False
-    ) -> None:
-        """Refuse a parameter that is given and lies outside `low` to `high`."""
-        if (value := getattr(self, name)) is not None:
-            check_number(f"{name} of {self.name}", value, low, high, whole)
 
 
 def check_number(name: str, value: Any, low: float, high: float, whole: bool = False) -> None:

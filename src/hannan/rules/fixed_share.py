@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from math import log, sqrt
 from typing import Any
 
+from hannan.engine.arrays import Floats
 from hannan.engine.kernels import kernel
 from hannan.engine.random import negative_log
-from hannan.engine.vectors import affine, least
+from hannan.engine.vectors import affine, least, soft_weights
 from hannan.rules.base import MOST_ROUNDS, HorizonRule, Player, Setting
 from hannan.rules.hedge import Sampler
 from hannan.rules.tuning import Epochs
@@ -50,17 +51,13 @@ class FixedShare(HorizonRule):
 
 
 @kernel
-def share(softmax: Any, alpha: float, rate: float) -> None:
-    """Spread a share `alpha` evenly, and reset the totals to those that give the new weights."""
-    if alpha == 0.0:
-        return
-    softmax.rate = rate
-    softmax.weigh_by(softmax.totals)
-    totals = softmax.totals
-    affine(totals, (1 - alpha) / softmax.weight_sum, softmax.weights, alpha / len(totals) + 1e-300)
-    negative_log(totals)
-    affine(totals, 1 / rate, totals, 0.0)
-    softmax.least_total = least(totals)
+def share(totals: Floats, weights: Floats, alpha: float, rate: float) -> None:
+    """Spread a share `alpha` of the weights exp(−rate·totals) evenly, by changing the totals."""
+    if alpha:
+        total = soft_weights(weights, totals, least(totals), rate)
+        affine(totals, (1 - alpha) / total, weights, alpha / len(totals) + 1e-300)
+        negative_log(totals)
+        affine(totals, 1 / rate, totals, 0.0)
 
 
 class SharePlayer(Sampler):
@@ -124,7 +121,9 @@ class SharePlayer(Sampler):
             self.tune()
         if self.alpha_falls:
             self.alpha = 1 / (self.rounds + 1)
-        share(self.gibbs, self.alpha, self.eta)
+        softmax: Any = self.gibbs
+        share(softmax.totals, softmax.weights, self.alpha, self.eta)
+        softmax.least_total = least(softmax.totals)
         return expected
 
     def bound_within(self, spread: float, size: float) -> float:

@@ -3,6 +3,7 @@
 import dataclasses
 import typing
 from collections.abc import Mapping
+from keyword import iskeyword
 from typing import Any, TypeVar
 
 from hannan.errors import InputError, listing
@@ -20,7 +21,7 @@ def parse_rule(text: object, known: Mapping[str, type[R]]) -> R:
     rule: Any = known.get(name.replace("_", "-"))
     if rule is None:
         raise InputError(f"There is no rule {name!r}. The rules are {', '.join(known)}.")
-    kinds = {field.name: field.type for field in dataclasses.fields(rule)}
+    kinds = {field.name.rstrip("_"): field.type for field in dataclasses.fields(rule)}
     given: dict[str, Any] = {}
     for setting in filter(str.strip, settings.split(",")):
         parameter, _, value = (part.strip() for part in setting.partition("="))
@@ -30,7 +31,8 @@ def parse_rule(text: object, known: Mapping[str, type[R]]) -> R:
         if parameter in given:
             raise InputError(f"The {parameter} of {name} is given twice. Keep one.")
         given[parameter] = _read(f"{parameter} of {name}", value, kinds[parameter])
-    return typing.cast(R, rule(**given))
+    # A parameter such as lambda has an underscore added, as Python reserves the word.
+    return typing.cast(R, rule(**{key + "_" * iskeyword(key): each for key, each in given.items()}))
 
 
 def _read(what: str, value: str, kind: Any) -> Any:

@@ -22,6 +22,10 @@ _DATE = re.compile(
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 # Years, spreadsheet day numbers, 20240131 and Unix times lie above this; a countdown ends below.
 _EARLIEST_NUMBER = 1900
+_UNIX_TIMES = 10**9, 19 * 10**8  # 2001 to 2030; above lie numbers such as 2024013123
+_HOUR = 3_600_000_000
+_ZONE = r"(:\d\d(?:\.\d+)?) ?[-+]\d\d:?(?:\d\d)?$"
+_ISO_FORMATS = {10: "%Y-%m-%d", 16: "%Y-%m-%d %H:%M", 19: "%Y-%m-%d %H:%M:%S"}
 
 
 def order_by_time(
@@ -38,6 +42,54 @@ def order_by_time(
             "depends on whether the day or the month comes first. Write them like 2024-12-31."
         )
     return orders[0] if orders else None
+
+
+def read_times(
+    labels: pl.Series, series: NDArray[Any] | None, place: str
+) -> tuple[NDArray[np.int64] | None, NDArray[np.int64] | None]:
+    """Numbers that rise with the time, and the local clock in microseconds, where they exist.
+
+    Given each row's `series`, an hour that a clock change repeats gets numbers of its own.
+    """
+    if labels.dtype == pl.String and not labels.cast(float, strict=False).has_nulls():
+        labels = labels.cast(float)
+    if labels.dtype.is_numeric():
+        seconds = labels.is_between(*_UNIX_TIMES).all()
+        numbers = (labels * 1e6).round() if labels.dtype.is_float() else labels
+        wall = (labels * 10**6).cast(int).to_numpy() if seconds else None
+        whole = labels.dtype.is_float() and (labels % 1 == 0).all()
+        return (labels if whole else numbers).cast(int, strict=False).fill_null(0).to_numpy(), wall
+    if labels.dtype in (pl.Time, pl.Duration):
+        return labels.to_physical().to_numpy(), None
+    if labels.dtype.is_temporal():
+        moments = labels if labels.dtype == pl.Datetime else labels.cast(pl.Datetime("us"))
+        local = moments.dt.replace_time_zone(None)
+    else:
+        distinct = labels.unique(maintain_order=True)
+        readings = _readings(distinct)
+        if not readings:
+            return None, None
+        if len(readings) > 1:
+            order_by_time(distinct, lambda each: each.rank("dense").to_numpy(), place)
+        codes = labels.cast(pl.Enum(distinct)).to_physical()
+        zoneless = distinct.str.replace(_ZONE, "${1}")
+        moments = readings[0].gather(codes)
+        local = moments if zoneless.equals(distinct) else _readings(zoneless)[0].gather(codes)
+    times, wall = (each.dt.epoch("us").to_numpy() for each in (moments, local))
+    if series is not None and np.array_equal(times, wall):
+        times = _part_repeated_hours(times, may_repeat(local), series)
+    return times, wall
+
+
+def _part_repeated_hours(times: Any, doubtful: NDArray[np.bool_], series: Any) -> Any:
+    """Squeezes an hour that may repeat into its first half, leaving the second for its repeat."""
+    if not doubtful.any():
+        return times
+    pairs = pl.DataFrame([series[doubtful], times[doubtful]]).to_struct()
+    first = pairs.is_first_distinct() if times[0] <= times[-1] else pairs.is_last_distinct()
+    parted = times.copy()
+    parted[doubtful] += (_HOUR * ~first.to_numpy() - times[doubtful] % _HOUR) // 2
+    return parted
 
 
 def may_repeat(moments: pl.Series) -> NDArray[np.bool_]:
@@ -80,6 +132,12 @@ def _readings(labels: pl.Series) -> list[pl.Series]:
         return []
     if len(first["a"]) == 4 and first["a"].isdigit():
         orders = ["abc"]
+        # Polars reads the commonest spellings ten times as fast as the pattern does.
+        spelling = _ISO_FORMATS.get(len(labels[0]), "%F").replace(" ", labels[0][10:11])
+        if not (
+            moments := labels.str.to_datetime(spelling, time_unit="us", strict=False)
+        ).has_nulls():
+            return [moments]
     elif first["c"] is None:
         orders = ["bac"] if len(first["b"]) == 4 else []
     else:

@@ -58,7 +58,7 @@ def tabulate(
     key_cells = [_blanks_as_null(cells) for cells in key_cells]
     values, columns = _drop_nameless(grid, [header[c] for c in readings.tolist()], values)
 
-    rows, notes = _choose_rows(grid, key_cells, values)
+    rows, notes = choose_rows(grid, key_cells, values)
     if not len(rows) or not columns:
         raise InputError(f"{grid.source} has no readings. Give at least one round of numbers.")
     if len(rows) < len(values):
@@ -121,7 +121,7 @@ def _drop_nameless(
     return values.compress(named, axis=1), [name for name in names if name != ""]
 
 
-def _choose_rows(
+def choose_rows(
     grid: Grid, keys: list[pl.Series], values: NDArray[np.float64]
 ) -> tuple[NDArray[np.intp], tuple[str, ...]]:
     """The rows that are rounds: not the empty ones, nor a spreadsheet's closing total."""
@@ -133,6 +133,12 @@ def _choose_rows(
     if keys and len(rows) > 1 and fold(keys[0][int(rows[-1])]).rstrip(":") in _TOTALS:
         return rows[:-1], (f"Left out {grid.place(int(rows[-1]))}, which sums up the others.",)
     return rows, ()
+
+
+def tidy_keys(cells: pl.Series, name: str) -> pl.Series:
+    """A column of labels under its name, null where empty, and as integers if it is such."""
+    cells = _blanks_as_null(cells)
+    return (_whole_numbers(cells) if len(cells) else cells).alias("" if is_unnamed(name) else name)
 
 
 def _blanks_as_null(cells: pl.Series) -> pl.Series:

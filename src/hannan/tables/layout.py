@@ -70,13 +70,16 @@ class Columns:
         self._no_reading = BLANKS | failures
         self._options = {fold(option) for option in options}
 
+    def label(self, time: Hashable | None) -> tuple[int | None, int]:
+        """The column that labels the rounds, and the first that is no export's row numbers."""
+        first = 0
+        while first < len(self._header) - 1 and self._is_export_index(first):
+            first += 1
+        return self._find_label(first) if time is None else self._named(time), first
+
     def layout(self, time: Hashable | None) -> Layout:
         """Find each column's part. `time` names the label column, if the user has done so."""
-        width = len(self._header)
-        first = 0
-        while first < width - 1 and self._is_export_index(first):
-            first += 1
-        label = self._find_label(first) if time is None else self._named(time)
+        width, (label, first) = len(self._header), self.label(time)
         skipped = tuple(column for column in range(first) if column != label)
         named = width - self._header.count("") + sum(self._header[c] == "" for c in range(first))
         if named - first == 4 and (by_ends := self._long_by_ends(label, first, skipped, time)):
@@ -150,10 +153,10 @@ class Columns:
         name = self._header[first]
         # Of three columns, a leading one of text may be a long table's names instead.
         may_list_options = len(self._header) - first == 3 and not is_label_name(name)
-        if self._is_label(first) and not may_list_options:
+        if self.is_label(first) and not may_list_options:
             return first
         moved = (c for c in range(min(len(self._header), _MOST_SEARCHED)) if self._tells_time(c))
-        leading = [first] if self._is_label(first) else filter(self._filled, range(first))
+        leading = [first] if self.is_label(first) else filter(self._filled, range(first))
         return next(chain(moved, leading), None)
 
     def _tells_time(self, column: int) -> bool:
@@ -162,7 +165,7 @@ class Columns:
         named = _LABEL.fullmatch(name) and not self._is_option(column)
         return bool(named) and (name != "time" or self._is_text(column))
 
-    def _is_label(self, column: int) -> bool:
+    def is_label(self, column: int) -> bool:
         if self._is_option(column):
             return False
         name, cells = fold(self._header[column]), self._filled(column)

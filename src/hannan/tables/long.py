@@ -28,7 +28,7 @@ def spread(
         if keys.has_nulls():
             row = keys.is_null().arg_true()[0]
             raise InputError(f"{place(row)}: the reading has no {what}. Fill it in on every row.")
-    columns = _codes(options)
+    columns = number_keys(options)
     rounds = _number_rounds(labels, columns, place(0))
     columns = _merge_spellings(options, columns, rounds)
     height, width = int(rounds.max()) + 1, int(columns.max()) + 1
@@ -54,7 +54,7 @@ def spread(
 
 def _number_rounds(labels: pl.Series, columns: _Codes, place: str) -> _Codes:
     """Each row's round: by number or date where labels have one, or else as they first appear."""
-    rounds = _codes(labels)
+    rounds = number_keys(labels)
     distinct = labels.gather(_first_rows(rounds))
 
     def by_time(moments: pl.Series) -> _Codes:
@@ -79,11 +79,11 @@ def _merge_spellings(options: pl.Series, columns: _Codes, rounds: _Codes) -> _Co
     folded = pl.Series([unicodedata.normalize("NFKC", fold(each)) for each in spellings])
     if folded.n_unique() == len(folded):
         return columns
-    merged = _codes(folded)[columns]
+    merged = number_keys(folded)[columns]
     return columns if _is_repeat(rounds * len(folded) + merged).any() else merged
 
 
-def _codes(keys: pl.Series) -> _Codes:
+def number_keys(keys: pl.Series) -> _Codes:
     """Keys numbered from 0 in order of first appearance."""
     if keys.is_sorted():
         return keys.rle_id().to_numpy().astype(np.int64)

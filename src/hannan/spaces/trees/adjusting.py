@@ -173,7 +173,7 @@ class AdjustingTree(Keeper):
         single = 2 * own - inner - above
         bent = (top != 0) & (self.side_of(parent) != side)
         double = bent * (2 * own - inner - outer + above - self.weight(top, prior))
-        return (max(single, double) > 1e-9 * own) * (1 + (double > single))
+        return int((max(single, double) > 1e-9 * own) * (1 + (double > single)))
 
     def weight(self, node: int, prior: float) -> float:
         return float(self.sums[node] + prior * self.links[node, SIZE])

@@ -1,0 +1,223 @@
+"""Combines forecasts one round at a time."""
+
+import heapq
+import threading
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from hannan.engine.arrays import Floats
+from hannan.engine.native import native
+from hannan.errors import InputError
+from hannan.forecasting import rules
+from hannan.forecasting.case import LARGEST_VALUE
+from hannan.forecasting.losses import Loss
+from hannan.forecasting.rules.base import Panel
+from hannan.forecasting.runner import (
+    ACTUAL,
+    COMBINED,
+    FORECASTS,
+    ISSUE,
+    LEARN,
+    NUMBER,
+    SCORE,
+    SLOT,
+    Desk,
+    Stepper,
+)
+from hannan.forecasting.running import refusal
+from hannan.forecasting.standing import Standing
+from hannan.forecasting.table import Forecasts
+from hannan.forecasting.timing import Timing
+from hannan.game.matching import match_row
+from hannan.spaces import Experts
+from hannan.tables.arrays import as_matrix
+
+MOST_PENDING = 1_000_000
+
+
+class Combiner:
+    """Gives one forecast for several, and learns from each outcome.
+
+    Parameters
+    ----------
+    experts
+        Their names, or their number. `add` lets more join; one that is left out of a round sleeps.
+    block, delay
+        As in `combine`. With either, `update` goes to the oldest forecast that awaits its outcome.
+
+    The other parameters are those of `combine`.
+
+    Examples
+    --------
+    >>> combiner = Combiner(["gam", "ar"], rule="mlpol")
+    >>> combiner.predict({"gam": 10, "ar": 14})
+    12.0
+    >>> combiner.update(10.5)
+    >>> combiner.predict({"gam": 11, "ar": 15})
+    11.0
+    """
+
+    def __init__(
+        self,
+        experts: int | Iterable[Hashable],
+        rule: str | rules.Rule = "auto",
+        *,
+        loss: str = "square",
+        gradient: bool = True,
+        block: int = 1,
+        delay: int = 0,
+    ) -> None:
+        self.rule, self._loss, self._timing = (
+            rules.parse(rule, gradient),
+            Loss(loss),
+            Timing(block, delay),
+        )
+        if not isinstance(self._timing.block, int | np.integer):
+            raise InputError(f"A Combiner's block is a number of rounds, not {block!r}.")
+        self.block, self.delay, self.rounds = int(self._timing.block), int(delay or 0), 0
+        self._pending: dict[Hashable, Floats] = {}
+        self._due: list[tuple[float, Floats]] = []
+        self._lock = threading.RLock()
+        self._seat(Experts(experts))
+        self._latest = np.zeros(len(self._stepper.record))
+
+    def _seat(self, space: Experts[Any]) -> None:
+        self._space, self.experts = space, list(space.names)
+        panel = Panel(space.dimension, self._loss, self.block * (self.block > 1))
+        self._stepper = Stepper(Desk(self.rule.mixer(panel), self.rule.takes_blanks))
+        self.__dict__.pop("_step", None)
+
+    @cached_property
+    def _step(self) -> Any:
+        return native(self._stepper.step)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: each for name, each in vars(self).items() if name not in ("_lock", "_step")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _lock=threading.RLock())
+
+    def predict(self, forecasts: Any, key: Hashable = None) -> float:
+        """The combined forecast for a mapping, a Series, or an array in the experts' order.
+
+        With a `key`, such as the time that it is for, the outcome may come late and in any order.
+        Otherwise, with no block or delay, the next `update` is for this latest forecast.
+        """
+        with self._lock:
+            if key is not None and key in self._pending:
+                raise InputError(
+                    f"The forecast for {key!r} still awaits its outcome. Use a new key."
+                )
+            record = np.zeros(len(self._stepper.record))
+            match_row(forecasts, self._space, (), record[FORECASTS:])
+            record[NUMBER], record[SLOT] = self.rounds, self.rounds % self.block
+            if self._run(ISSUE, record):
+                table = Forecasts(record[None, FORECASTS:], np.zeros(1), self.experts)
+                raise InputError(
+                    str(refusal(self.rule, table, 0)).replace("row 1, column", "The forecast of")
+                )
+            queued = self.block > 1 or self.delay > 0
+            self._pending[_Unkeyed(self.rounds * queued) if key is None else key] = (
+                self._stepper.record.copy()
+            )
+            if len(self._pending) > MOST_PENDING:
+                del self._pending[next(iter(self._pending))]
+            forecast = float(self._stepper.record[COMBINED])
+            self.rounds, self._latest = self.rounds + 1, record
+            self._learn_due()
+            return forecast
+
+    def update(self, actual: float | None, key: Hashable = None) -> None:
+        """Give a forecast its outcome. None or NaN says that it will never be known."""
+        with self._lock:
+            value = _as_actual(actual)
+            if key is None:
+                key = next((each for each in self._pending if type(each) is _Unkeyed), None)
+            if key not in self._pending:
+                named = "" if key is None else f" with the key {key!r}"
+                raise InputError(f"No forecast{named} awaits an outcome. Call predict first.")
+            record = self._pending.pop(key)
+            record[ACTUAL] = value
+            self._run(SCORE, record)
+            heapq.heappush(self._due, (record[NUMBER], record))
+            self._learn_due()
+
+    def _learn_due(self) -> None:
+        block_start = self.rounds - self.rounds % self.block
+        while self._due and self._due[0][0] + self.delay < block_start:
+            self._run(LEARN, heapq.heappop(self._due)[1])
+
+    def _run(self, operation: int, record: Floats) -> int:
+        self._stepper.record[len(record) :] = np.nan
+        self._stepper.record[: len(record)] = record
+        return int(self._step(operation))
+
+    def add(self, *experts: Hashable) -> None:
+        """Let new experts join, with nothing for or against them."""
+        with self._lock:
+            if not self.rule.takes_blanks:
+                raise InputError(f"Experts cannot join under {self.rule.name}. Use auto or mlpol.")
+            old, known = self._stepper, len(self.experts)
+            self._seat(Experts([*self.experts, *experts]))
+            mixer = self._stepper.desk.mixer
+            mixer.vectors[:, :known] = old.desk.mixer.vectors[:, :known]
+            mixer.scalars[:] = old.desk.mixer.scalars
+            mixer.welcome(known)
+            self._stepper.scorer.sums[[*range(known), -2, -1]] = old.scorer.sums
+            self._latest = np.append(self._latest, np.zeros(len(experts)) + self._latest[-1])
+
+    @property
+    def weights(self) -> dict[Any, float]:
+        """The weights that the latest forecasts would get now."""
+        with self._lock:
+            record = self._latest.copy()
+            record[NUMBER], record[SLOT] = -1, self.rounds % self.block
+            self._run(ISSUE, record)
+            return dict(zip(self.experts, self._stepper.desk.mixer.weights.tolist(), strict=True))
+
+    def summary(self) -> Standing:
+        """How the combination has done so far."""
+        with self._lock:
+            standing = Standing()
+            standing.rounds, standing.rule, standing.loss = (
+                self.rounds,
+                str(self.rule),
+                self._loss.name,
+            )
+            standing.experts, standing.weights = list(self.experts), self.weights
+            standing.outcomes, standing.suspects = self._timing.describe(), []
+            standing.sums = self._stepper.scorer.sums.copy()
+            standing.next = [
+                {
+                    "time": int(each[NUMBER]) + 1 if type(key) is _Unkeyed else key,
+                    "forecast": float(each[COMBINED]),
+                }
+                for key, each in self._pending.items()
+            ]
+            return standing
+
+
+@dataclass(frozen=True)
+class _Unkeyed:
+    number: int
+
+
+def _as_actual(actual: Any) -> float:
+    try:
+        (value,) = (
+            as_matrix(np.reshape(np.array(actual), (1, -1)), ())[0]
+            if type(actual) is not float
+            else (actual,)
+        )
+    except ValueError:
+        value = np.inf
+    if abs(value) > LARGEST_VALUE:
+        raise InputError(
+            f"The actual must be one finite number, or None if unknown, not {actual!r:.60}. "
+            "The combiner is unchanged."
+        )
+    return float(value)

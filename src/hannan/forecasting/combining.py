@@ -1,0 +1,75 @@
+"""Combines a whole table of forecasts, as it would have been done at the time."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+from hannan.forecasting import rules
+from hannan.forecasting.combination import Combination
+from hannan.forecasting.losses import Loss
+from hannan.forecasting.ordering import find_order
+from hannan.forecasting.rules.base import Panel
+from hannan.forecasting.running import Progress, open_book, run
+from hannan.forecasting.table import as_forecasts
+from hannan.forecasting.timing import Block, Timing
+from hannan.rules.base import check_number
+
+
+def combine(
+    table: Any,
+    actual: Any = None,
+    *,
+    time: str | None = None,
+    series: str | None = None,
+    experts: Sequence[Hashable] | None = None,
+    rule: str | rules.Rule = "auto",
+    loss: str = "square",
+    gradient: bool = True,
+    block: Block = None,
+    delay: int | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Combination:
+    """Give each row one forecast, using only the outcomes that were known when it was due.
+
+    Parameters
+    ----------
+    table
+        A pandas, Polars, Arrow or Dask table with a column an expert, or a 2-D array. A blank
+        forecast is an expert asleep. A blank actual is an outcome not yet known.
+    actual
+        The column of outcomes, by default "actual" or "y"; or the outcomes themselves.
+    time, series, experts
+        Columns, where they are not evident. Each series is learned apart, in time order.
+    rule
+        An object from `hannan.forecasting.rules`, or text such as "ewa:eta=0.01".
+    loss
+        "square", "absolute", "percentage" or "pinball:0.9".
+    gradient
+        With false, compete with single experts rather than with their convex mixes.
+    block
+        Forecast so many rows at once, or with "day" all those of a day.
+    delay
+        A row's outcome first serves the row `delay` + 1 later.
+    threads
+        By default one for each core.
+
+    Examples
+    --------
+    >>> table = {"actual": [10, 11, None], "gam": [10, 11, 12], "ar": [14, 15, 16]}
+    >>> combine(table, rule="mlpol").next
+    [{'time': 3, 'forecast': 12.0}]
+    """
+    chosen, score, timing = rules.parse(rule, gradient), Loss(loss), Timing(block, delay)
+    if threads is not None:
+        check_number("number of threads", threads, 1, 4096, whole=True)
+    forecasts = as_forecasts(table, actual, time, series, experts)
+    order = find_order(forecasts)
+    timing.check(order)
+    timetable = timing.timetable(order, order.positions())
+    used = np.bincount(timetable.slots) > 0
+    book = open_book(forecasts, order, timetable, (used.cumsum() - 1)[timetable.slots])
+    panel = Panel(len(forecasts.experts), score, int(used.sum()))
+    run(book, forecasts, chosen, panel, threads, progress)
+    return Combination(forecasts, order, book, chosen, panel, timing)

@@ -1,0 +1,105 @@
+"""The best that could have been done, knowing all the outcomes."""
+
+from itertools import pairwise
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from hannan.engine.arrays import Floats
+from hannan.engine.native import native
+from hannan.engine.struct import Struct
+from hannan.forecasting import scores
+from hannan.forecasting.losses import PERCENTAGE, PINBALL, SQUARE, Loss
+from hannan.forecasting.ordering import Order
+from hannan.forecasting.table import Forecasts
+from hannan.rules.base import check_number
+
+SWITCHES, MOST_SWITCHES = 5, 100_000
+
+
+def optima(table: Forecasts, order: Order, loss: Loss, switches: int) -> dict[str, Any]:
+    """In the mixes, a blank forecast stands at the mean of the others."""
+    check_number("number of switches", switches, 0, MOST_SWITCHES, whole=True)
+    counted = loss.scores(table.actuals) & ~np.isnan(table.values).all(axis=1)
+    mixes = np.full((2, len(counted)), np.nan)
+    weights, sequence, sequencer = [], 0.0, Sequencer(switches, len(table.experts))
+    for start, stop in pairwise(order.starts.tolist()):
+        rows = order.rows[start:stop]
+        if len(rows := rows[counted[rows]]):
+            forecasts, actuals = table.values[rows], table.actuals[rows]
+            sequence += sequencer.least_loss(loss.value(forecasts, actuals[:, None]))
+            blank = np.isnan(forecasts)
+            if blank.any():
+                forecasts = np.where(blank, np.nanmean(forecasts, axis=1, keepdims=True), forecasts)
+            weights = [best_mix(forecasts, actuals, loss, convex) for convex in (True, False)]
+            mixes[:, rows] = np.array(weights) @ forecasts.T
+    found: dict[str, Any] = {}
+    for i, name in enumerate(("best_convex", "best_linear")):
+        found[name] = scores.averages(
+            scores.score(mixes[i, :, None], table.actuals, mixes[i], loss)[0]
+        )
+        if weights and order.names is None:
+            found[name]["weights"] = dict(zip(table.experts, weights[i].tolist(), strict=True))
+    mean = float(sequence / counted.sum()) if counted.any() and sequence < inf else None
+    rmse = mean**0.5 if mean is not None and loss.kind == SQUARE else None
+    return found | {"best_sequence": {"mean_loss": mean, "rmse": rmse, "switches": switches}}
+
+
+def best_mix(forecasts: Floats, actuals: Floats, loss: Loss, convex: bool) -> Floats:
+    if loss.kind != SQUARE:
+        return _best_by_program(forecasts, actuals, loss, convex)
+    if not convex:
+        return np.asarray(np.linalg.lstsq(forecasts, actuals)[0])
+    from scipy.optimize import nnls
+
+    # The sum of the weights is a penalty here, and any positive multiple of the optimum will do.
+    errors: Any = np.linalg.qr(forecasts - actuals[:, None], mode="r")
+    system = np.vstack([errors / (np.linalg.norm(errors) or 1.0), np.ones(errors.shape[1])])
+    weights = nnls(system, np.eye(len(system))[-1], maxiter=100 * errors.shape[1])[0]
+    return np.asarray(weights / weights.sum())
+
+
+def _best_by_program(forecasts: Floats, actuals: Floats, loss: Loss, convex: bool) -> Floats:
+    """Solves the dual, which has a constraint for each expert rather than for each round."""
+    from scipy.optimize import linprog
+
+    rounds, experts = forecasts.shape
+    over = 1 - loss.quantile if loss.kind == PINBALL else 0.5
+    units = abs(actuals) if loss.kind == PERCENTAGE else np.ones(rounds)
+    matrix = (forecasts - convex * actuals[:, None]).T / units
+    scale = abs(matrix).mean() or 1.0
+    slopes = [(over - 1, over)] * rounds
+    if convex:  # the largest lower limit on slopes · errors over the experts
+        limits = np.column_stack([-matrix / scale, np.ones(experts)])
+        goal = np.append(np.zeros(rounds), -1.0)
+        solved = linprog(goal, limits, np.zeros(experts), bounds=[*slopes, (None, None)])
+        return np.asarray(-solved.ineqlin.marginals) if solved.success else np.full(experts, np.nan)
+    solved = linprog(actuals / units / scale, None, None, matrix / scale, np.zeros(experts), slopes)
+    return np.asarray(solved.eqlin.marginals) if solved.success else np.full(experts, np.nan)
+
+
+class Sequencer(Struct):
+    losses: Floats
+    totals: Floats
+    """By the switches allowed and the expert now followed."""
+
+    def __init__(self, switches: int, experts: int) -> None:
+        self.losses, self.totals = np.zeros((0, experts)), np.zeros((switches + 1, experts))
+        self.advance = native(self.add_rounds)
+
+    def least_loss(self, losses: Floats) -> float:
+        self.losses, self.totals[:] = losses, 0.0
+        self.advance(len(losses))
+        return float(self.totals[-1].min())
+
+    def add_rounds(self, rounds: int) -> int:
+        for round in range(rounds):
+            before = inf
+            for totals in self.totals:
+                least = inf
+                for k, loss in enumerate(self.losses[round]):
+                    least = min(least, totals[k])
+                    totals[k] = min(totals[k], before) + loss if loss == loss else inf
+                before = least
+        return 0

@@ -1,0 +1,73 @@
+"""How a forecast is scored."""
+
+from typing import Any
+
+from hannan.engine.arrays import Floats
+from hannan.engine.lanes import blocks, load, magnitude, store, where_less
+from hannan.engine.struct import Struct
+from hannan.errors import InputError
+from hannan.forecasting.case import Case
+
+SQUARE, ABSOLUTE, PERCENTAGE, PINBALL = range(4)
+_NAMES = ("square", "absolute", "percentage", "pinball")
+# Smaller differences count as none, lest rounding decide the weights.
+_ROUNDING = 1e-12
+
+
+class Loss(Struct):
+    kind: int
+    quantile: float
+
+    def __init__(self, text: str) -> None:
+        name, _, level = (part.strip() for part in str(text).lower().partition(":"))
+        if name not in _NAMES or (level and name != "pinball"):
+            raise InputError(
+                f"There is no loss {text!r}. Use square, absolute, percentage or pinball:0.9."
+            )
+        self.kind, self.name = _NAMES.index(name), name
+        if self.kind == PINBALL:
+            try:
+                self.quantile = float(level.rpartition("=")[2])
+            except ValueError:
+                self.quantile = 0.0
+            if not 0 < self.quantile < 1:
+                raise InputError("Give pinball a quantile between 0 and 1, as in pinball:0.9.")
+            self.name = f"pinball:{self.quantile}"
+
+    def scores(self, actual: Any) -> Any:
+        """Whether an outcome counts. Like `value`, it takes numbers or arrays."""
+        return (actual == actual) & ((actual != 0.0) | (self.kind != PERCENTAGE))
+
+    def value(self, forecast: Any, actual: Any) -> Any:
+        error = forecast - actual
+        if self.kind == SQUARE:
+            return error * error
+        if self.kind == PINBALL:
+            return ((error > 0.0) - self.quantile) * error
+        return abs(error / actual if self.kind == PERCENTAGE else error)
+
+    def slope(self, forecast: float, actual: float) -> float:
+        error = forecast - actual
+        error = error if abs(error) > _ROUNDING * abs(actual) else 0.0
+        if self.kind == SQUARE:
+            return 2 * error
+        if self.kind == PINBALL:
+            return (error > 0.0) - self.quantile
+        sign = 1.0 * (error > 0.0) - 1.0 * (error < 0.0)
+        return sign / abs(actual) if self.kind == PERCENTAGE else sign
+
+    def regrets(
+        self, out: Floats, case: Case, forecast: float, actual: float, gradient: bool
+    ) -> None:
+        """How much better each expert did: by the loss, or by its tangent at the forecast."""
+        slope = self.slope(forecast, actual) if gradient else 1.0
+        for i in blocks(out):
+            experts = load(case.forecasts, i)
+            gap = (forecast - experts) * load(case.awake, i)
+            store(
+                out, i, where_less(_ROUNDING * magnitude(experts), magnitude(gap), slope * gap, 0.0)
+            )
+        if not gradient:
+            own = self.value(forecast, actual)
+            for k in range(len(out)):
+                out[k] = own - self.value(case.forecasts[k], actual) if out[k] else 0.0

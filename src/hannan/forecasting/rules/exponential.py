@@ -1,0 +1,132 @@
+"""Hedge and fixed share on the experts' regrets, at a given rate or the best of a grid."""
+
+from dataclasses import dataclass
+from math import inf
+
+import numpy as np
+
+from hannan.engine.arrays import Floats
+from hannan.engine.lanes import blocks, load, store, where_less
+from hannan.engine.vectors import add_scaled, least, soft_weights
+from hannan.forecasting.case import Case
+from hannan.forecasting.rules.base import Mixer, Panel, RegretRule
+from hannan.rules.fixed_share import share
+
+_ALPHAS = (1e-4, 1e-3, 1e-2, 1e-1)
+_REACH, _STRIDE = 24, 3
+_BASE_RATE, _CHOSEN, _BELOW, _ABOVE, _LOSSES = range(5)
+
+
+@dataclass(frozen=True)
+class Ewa(RegretRule):
+    """Exponential weights at one rate.
+
+    Parameters
+    ----------
+    eta
+        The rate, per unit of loss. By default the best so far of a grid of powers of two.
+    """
+
+    name = "ewa"
+    eta: float | None = None
+
+    def __post_init__(self) -> None:
+        self.require("eta")
+
+    def mixer(self, panel: Panel) -> Mixer:
+        return GridMixer(panel, self.eta, (0.0,), self.gradient)
+
+
+@dataclass(frozen=True)
+class FixedShare(Ewa):
+    """When the best expert changes now and then.
+
+    Parameters
+    ----------
+    alpha
+        The share of the weight spread evenly each round. By default the best of 0.0001 to 0.1.
+    """
+
+    name = "fixed-share"
+    alpha: float | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require("alpha", 0, 1)
+
+    def mixer(self, panel: Panel) -> Mixer:
+        alphas = _ALPHAS if self.alpha is None else (self.alpha,)
+        return GridMixer(panel, self.eta, alphas, self.gradient)
+
+
+class GridMixer(Mixer):
+    """Runs a copy for each share and each rate up to 2^±24 times the first.
+
+    Only rates near those that have led can be chosen. All run from the start, so that widening the
+    choice needs no history.
+    """
+
+    alphas: Floats
+    factors: Floats
+    given_rate: float
+    gradient: bool
+
+    def __init__(
+        self, panel: Panel, eta: float | None, alphas: tuple[float, ...], gradient: bool
+    ) -> None:
+        reach = 0 if eta else _REACH
+        self.alphas, self.factors = np.array(alphas, float), np.exp2(np.arange(-reach, reach + 1.0))
+        copies = len(alphas) * len(self.factors)
+        super().__init__(panel, copies, _LOSSES + copies)
+        self.given_rate, self.gradient = eta or 0.0, gradient
+
+    def rate(self, copy: int) -> float:
+        base = self.given_rate or self.scalars[_BASE_RATE]
+        return float(base * self.factors[copy % len(self.factors)])
+
+    def issue(self, case: Case, memo: Floats) -> None:
+        self.forecast = self.blend(int(self.scalars[_CHOSEN]), case)
+
+    def blend(self, copy: int, case: Case) -> float:
+        weights = self.weights
+        for i in blocks(weights):
+            store(
+                weights, i, where_less(0.0, load(case.awake, i), load(self.vectors[copy], i), inf)
+            )
+        return case.blend(weights, soft_weights(weights, weights, least(weights), self.rate(copy)))
+
+    def learn(self, case: Case, memo: Floats, actual: float) -> None:
+        regrets = self.regrets
+        if not self.rate(0):
+            self.loss.regrets(regrets, case, self.forecast, actual, self.gradient)
+            size = 0.0
+            for regret in regrets:
+                size += abs(regret)
+            if not size:
+                return
+            self.scalars[_BASE_RATE] = len(regrets) / size
+        for copy in range(len(self.vectors)):
+            totals = self.vectors[copy, : len(regrets)]
+            forecast = self.blend(copy, case) if len(self.vectors) > 1 else self.forecast
+            self.scalars[_LOSSES + copy] += self.loss.value(forecast, actual)
+            self.loss.regrets(regrets, case, forecast, actual, self.gradient)
+            add_scaled(totals, totals, -1.0, regrets)
+            share(totals, self.weights, self.alphas[copy // len(self.factors)], self.rate(copy))
+        self.choose()
+
+    def choose(self) -> None:
+        scalars, width, lowest = self.scalars, len(self.factors), inf
+        first, last = width // 2 - int(scalars[_BELOW]), width // 2 + int(scalars[_ABOVE])
+        for row in range(len(self.alphas)):
+            for copy in range(row * width + first, row * width + last + 1):
+                if scalars[_LOSSES + copy] < lowest:
+                    lowest, scalars[_CHOSEN] = scalars[_LOSSES + copy], copy
+        place = int(scalars[_CHOSEN]) % width
+        scalars[_BELOW] += _STRIDE * (0 < place == first)
+        scalars[_ABOVE] += _STRIDE * (last == place < width - 1)
+
+    def welcome(self, known: int) -> None:
+        # Fixed share keeps −ln(u)/rate. A newcomer's u is the average, 1/known.
+        if self.alphas.any() and self.rate(0):
+            rates = np.array([[self.rate(copy)] for copy in range(len(self.vectors))])
+            self.vectors[:, known:] = np.log(known) / rates

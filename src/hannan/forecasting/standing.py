@@ -1,0 +1,77 @@
+"""How a combination has done, beside its experts."""
+
+from typing import Any
+
+import numpy as np
+
+from hannan.engine.arrays import Floats
+from hannan.forecasting import scores
+
+_KEYS = ("rounds", "rule", "mean_loss", "rmse", "best_expert", "weights", "next")
+_MORE_KEYS = ("scored", "loss", "experts", "outcomes", "suspects")
+
+
+class Standing:
+    """What every result of combining has, whether from a table, a `Combiner` or a cluster.
+
+    Attributes
+    ----------
+    rounds, scored
+        The rows, and those with both a forecast and an outcome.
+    mean_loss, rmse
+        Over the scored rows; None if there are none.
+    best_expert
+        The one with the least total loss, being credited with the combination's where it is blank.
+    weights
+        Each expert's weight now; for a panel, the mean over its series.
+    next
+        The time and the forecast of each row that awaits its outcome.
+    outcomes
+        When the outcomes were taken as known, in words.
+    suspects
+        The cells that the rule took for mistakes.
+    """
+
+    rounds: int
+    rule: str
+    loss: str
+    experts: list[Any]
+    outcomes: str
+    weights: dict[Any, float]
+    next: list[dict[str, Any]]
+    suspects: list[dict[str, Any]]
+    sums: Floats
+    """See `scores.score`."""
+
+    @property
+    def scored(self) -> int:
+        return int(self.sums[-1, scores.COUNT])
+
+    @property
+    def mean_loss(self) -> float | None:
+        return scores.averages(self.sums[-1])["mean_loss"]
+
+    @property
+    def rmse(self) -> float | None:
+        return scores.averages(self.sums[-1])["rmse"]
+
+    @property
+    def best_expert(self) -> Any:
+        tried = self.sums[:-2, scores.COUNT] > 0
+        gains = np.where(tried, self.sums[:-2, scores.GAIN], -np.inf)
+        return self.experts[int(gains.argmax())] if tried.any() else None
+
+    def benchmarks(self) -> dict[str, Any]:
+        """The loss of each expert, over the rows where it is awake, and of their plain mean."""
+        *experts, mean, _ = map(scores.averages, self.sums)
+        return {"experts": dict(zip(self.experts, experts, strict=True)), "mean": mean}
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints, but for the benchmarks."""
+        return {key: getattr(self, key) for key in (*_KEYS, *_MORE_KEYS)}
+
+    def __repr__(self) -> str:
+        shown = ("rule", "rounds", "mean_loss", "rmse", "best_expert")
+        return (
+            f"{type(self).__name__}({', '.join(f'{key}={getattr(self, key)!r}' for key in shown)})"
+        )

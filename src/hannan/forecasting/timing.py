@@ -1,0 +1,102 @@
+"""When each forecast is made, and when its outcome is known."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from hannan.engine.arrays import Ints
+from hannan.errors import InputError
+from hannan.forecasting.ordering import Order
+from hannan.rules.base import check_number
+
+Block = int | Literal["day"] | None
+
+MOST_SLOTS = 100_000
+_MINUTE = 60_000_000
+_DAY = 1440 * _MINUTE
+_SHORTEST_DAY = 23 * 60 * _MINUTE
+
+
+@dataclass(frozen=True)
+class Timetable:
+    """By round. See `Book` for `issued`, `known` and `arrivals`."""
+
+    slots: Ints
+    """Any numbers that tell the places in a block apart; empty if there are no blocks."""
+    issued: Ints
+    known: Ints
+    longest_wait: int
+    """No more rounds than this come between a forecast and its outcome."""
+
+
+@dataclass(frozen=True)
+class Timing:
+    block: Block = None
+    delay: int | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.block, str):
+            text = self.block.strip().lower()
+            if text != "day" and not text.isdecimal():
+                raise InputError(f"The block must be a number of rows or day, not {self.block!r}.")
+            object.__setattr__(self, "block", text if text == "day" else int(text))
+        if self.block not in (None, "day"):
+            check_number("block", self.block, 1, MOST_SLOTS, whole=True)
+        if self.delay is not None:
+            check_number("delay", self.delay, 0, 10**9, whole=True)
+
+    def describe(self, by_cutoff: bool = False) -> str:
+        if by_cutoff:
+            return "Each forecast used only the outcomes up to its cutoff."
+        after = f"{self.delay:,} rows after its own" if self.delay else "before the next row"
+        if self.block in (None, 1):
+            return f"Each outcome was taken as known {after}."
+        span = "day" if self.block == "day" else f"block of {self.block:,} rows"
+        late = f", save the last {self.delay:,} rows" if self.delay else ""
+        return f"Each {span} was forecast at once, knowing the outcomes before it{late}."
+
+    def check(self, order: Order) -> None:
+        """Refuse a table for which this timing is impossible, or would be a guess."""
+        if order.cutoffs is not None:
+            if self != Timing():
+                raise InputError("The cutoff column says what was known. Drop --block and --delay.")
+        elif self.block == "day" and order.wall is None:
+            raise InputError("--block day needs a column of dates and times. Name it with --time.")
+        elif self == Timing() and order.wall is not None and _is_within_day(order):
+            raise InputError(
+                "The times are under a day apart, so say when outcomes become known: --block day "
+                "if a day is forecast at once, --delay N if they come N rows late, or --block 1 if "
+                "each is known before the next forecast (block= and delay= in Python)."
+            )
+
+    def timetable(self, order: Order, positions: Ints) -> Timetable:
+        """`positions` counts each series' rounds."""
+        if order.cutoffs is not None and order.times is not None:
+            steps = _places_in_runs(order.cutoffs, order)
+            return Timetable(
+                steps if steps.any() else steps[:0], order.cutoffs, order.times, len(steps)
+            )
+        if self.block == "day" and order.wall is not None:
+            days, clock = np.divmod(order.wall, _DAY)
+            slots, places = clock // _MINUTE, _places_in_runs(days, order)
+        elif self.block in (None, 1):
+            slots, places = positions[:0], np.zeros(1, np.int64)
+        else:
+            slots = places = positions % int(self.block or 1)
+        delay = self.delay or 0
+        wait = delay + int(places.max()) + 1
+        return Timetable(slots, positions - places, positions + (1 + delay), wait)
+
+
+def _places_in_runs(values: Ints, order: Order) -> Ints:
+    """How many rounds of the same series, just before each, share its value."""
+    opens = np.append(True, values[1:] != values[:-1])
+    opens[order.starts[:-1]] = True
+    rounds = np.arange(len(values))
+    return np.asarray(rounds - np.maximum.accumulate(rounds * opens))
+
+
+def _is_within_day(order: Order) -> bool:
+    gaps = np.delete(np.diff(np.asarray(order.wall)), order.starts[1:-1] - 1)
+    return 2 * int(np.count_nonzero(gaps < _SHORTEST_DAY)) >= max(len(gaps), 1)
