@@ -14,7 +14,8 @@ from hannan.engine.arrays import Floats, Ints
 from hannan.engine.struct import Struct
 from hannan.errors import InputError, suggest
 from hannan.spaces.base import Space
-from hannan.spaces.parts import Action, Gauge, Round
+from hannan.spaces.mixtures import Mixture
+from hannan.spaces.parts import Action, Gauge, Hull, Round
 from hannan.spaces.vectors import Vector
 
 A = TypeVar("A")
@@ -110,6 +111,9 @@ class Keyed(Space[A]):
     def euclidean_diameter(self) -> float:
         return float((self.dimension - 1) * self.dimension**0.5)
 
+    def hull(self) -> Hull:
+        return Mixture(self, boxed=True)
+
     def indices(self, keys: Sequence[Any]) -> Ints:
         """The coordinate of each key."""
         with suppress(TypeError, OverflowError):
@@ -157,6 +161,17 @@ class PlaceGauge(Gauge):
 
     def covers(self, best: Action) -> bool:
         return self.exact
+
+
+def checked_keys(keys: Iterable[Any]) -> list[Any]:
+    """With Python's numbers for NumPy's, so that JSON takes them."""
+    listed = list(keys)
+    if set(map(type, listed)) <= {int, str}:
+        return listed
+    listed = [key.item() if isinstance(key, np.number | np.str_) else key for key in listed]
+    if any(key is None or key != key for key in listed):
+        raise InputError("A key is missing, as None or NaN. Leave it out.")
+    return listed
 
 
 def number_order(key: Any) -> tuple[Decimal, str] | None:

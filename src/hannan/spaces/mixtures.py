@@ -6,7 +6,7 @@ from typing import Any
 from hannan.engine.arrays import Floats, floats
 from hannan.engine.lanes import blocks, load, store, where_less
 from hannan.engine.random import draw, uniform
-from hannan.engine.vectors import add_scaled, copy, dot, fill
+from hannan.engine.vectors import add_scaled, copy, dot, fill, norm
 from hannan.spaces.parts import Action, Hull, Oracle
 
 _MOST_MEMBERS, _MOST_STEPS = 64, 50
@@ -16,6 +16,8 @@ class Mixture(Hull):
     """Projects by pairwise Frank-Wolfe. What a projection leaves undone is added to the bound.
 
     Where the oracle takes no negative weights, the steps start from an `anchor` above the mean.
+    The anchor stays in the box around the hull. Unless the space is `boxed`, so that its diameter
+    is that box's, the bound pays for the anchor's distance from the mean.
     """
 
     members: tuple[Action, ...]
@@ -27,14 +29,18 @@ class Mixture(Hull):
     oracle: Oracle
     toward: Action
     floor: float
+    strays: bool
+    patience: float
+    """One over the last rate."""
 
-    def __init__(self, space: Any) -> None:
+    def __init__(self, space: Any, boxed: bool = False) -> None:
         self.members = tuple(space.action() for _ in range(_MOST_MEMBERS))
         self.shares, self.diameter = floats(_MOST_MEMBERS), space.euclidean_diameter
         self.mean, self.anchor = floats(space.dimension), floats(space.dimension)
         self.slope, self.change = floats(space.dimension), floats(space.dimension)
         self.oracle, self.toward = space.oracle(), space.action()
         self.floor = -inf if space.signed else 0.0
+        self.strays = not (space.signed or boxed)
 
     def start(self, action: Action) -> None:
         self.members[0].take(action)
@@ -43,11 +49,19 @@ class Mixture(Hull):
         copy(self.anchor, self.mean)
 
     def descend(self, costs: Floats, rate: float) -> float:
+        toll = self.toll(rate) if self.strays else 0.0
         add_scaled(self.anchor, self.anchor, -rate, costs)
         gap = self.project((rate * self.measure(costs)) ** 2 / 2)
         # The point aimed at, plus the slope, is the mean or, where that is higher, the point.
         add_scaled(self.anchor, self.anchor, 1.0, self.slope)
-        return max(gap, 0.0) / rate
+        return max(gap, 0.0) / rate + toll
+
+    def toll(self, rate: float) -> float:
+        """A rise in 1/rate costs half the squared distance from the anchor to the best action."""
+        add_scaled(self.change, self.anchor, -1.0, self.mean)
+        stray, rise = norm(self.change), 1 / rate - self.patience
+        self.patience = 1 / rate
+        return rise * stray * (self.diameter + stray / 2)
 
     def project(self, tolerance: float) -> float:
         """Move the mean towards the anchor. Returns the gap that is left."""
