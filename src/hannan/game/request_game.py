@@ -3,6 +3,8 @@
 from functools import cached_property
 from typing import Any, TypeVar
 
+import numpy as np
+
 from hannan.engine.arrays import Ints, ints
 from hannan.engine.snapshots import restore, snapshot
 from hannan.game.game import Game
@@ -38,7 +40,7 @@ class RequestGame(Game[A]):
                 return
             self._make_room()
             self.row[:] = 0.0
-            self.row[coordinates] = counts
+            np.add.at(self.row, coordinates, counts)  # 7 and "7" can be one key
         self.loop.round.by_key = by_key  # type: ignore[attr-defined]
         self.play(1)
 

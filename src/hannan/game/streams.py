@@ -39,6 +39,11 @@ def is_counts(request: Any) -> bool:
     return isinstance(request, Mapping | list | np.ndarray) or hasattr(request, "keys")
 
 
+def _plain(count: Any) -> Any:
+    """As a Python number, which compares exactly at any size."""
+    return count.item() if isinstance(count, np.generic) else count
+
+
 def match_counts(counts: Any, space: Keyed[Any]) -> tuple[Ints, Floats]:
     """The coordinates and counts of one round. A growing space takes keys only if all is well."""
     if not hasattr(counts, "keys"):
@@ -47,7 +52,9 @@ def match_counts(counts: Any, space: Keyed[Any]) -> tuple[Ints, Floats]:
         counts = dict(zip(space.names, counts, strict=True))
     counts = dict(counts.items())
     for key, count in counts.items():
-        if not (isinstance(count, Real) and 0 <= float(count) <= _LARGEST_COUNT):
-            raise InputError(f"The count of {key!r} is {count!r}; it must be a number from 0 up.")
+        if not (isinstance(count, Real) and 0 <= _plain(count) <= _LARGEST_COUNT):
+            raise InputError(
+                f"The count of {key!r} is {count!r:.60}; it must be a number from 0 up."
+            )
     keys = [key for key, count in counts.items() if count or not space.grows]
     return space.indices(keys), np.array([counts[key] for key in keys], np.float64)

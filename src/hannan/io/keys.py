@@ -1,5 +1,6 @@
 """Files of requested keys."""
 
+import re
 from pathlib import Path
 
 from hannan.errors import InputError, listing
@@ -8,15 +9,21 @@ from hannan.io.source import read_bytes, source_name, to_utf8
 from hannan.io.typed import parse_typed
 from hannan.spaces.naming import NameIndex
 
+_TABLE_NAME = re.compile(r"\.[ct]sv(\.\w+)?$", re.IGNORECASE)
+
 
 def read_keys(path: str | Path, column: str | None = None) -> list[str]:
     """One key a line, with no header and no missing values; or the named column of a table."""
     data, source = read_bytes(path), source_name(path)
+    keys = None
     if column is None and parse_typed(data, source) is None:
         text, start = to_utf8(data, source)
         lines = text[start:].decode().replace("\r", "\n").removesuffix("\x1a").split("\n")
         keys = list(filter(None, map(str.strip, lines)))
-    else:
+        # Keys may hold commas, but in a file named as a table they part its columns.
+        if keys and _TABLE_NAME.search(source) and re.search("[,;\t]", keys[0]):
+            keys = None
+    if keys is None:
         table = parse_columns(data, source)
         names = table.frame.columns
         if column is None and len(names) > 1:

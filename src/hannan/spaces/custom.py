@@ -111,7 +111,10 @@ class Solver(Callback, Oracle):
 
     def respond(self) -> None:
         returned = self.solve(self.weights.copy())
-        answer = np.asarray(returned)
+        try:
+            answer = np.asarray(returned)
+        except ValueError:  # ragged
+            answer = np.asarray(returned, object)
         if answer.shape != self.answer.shape or answer.dtype.kind not in "biuf":
             raise InputError(
                 f"The oracle must return a vector of {len(self.answer):,} numbers, but gave "

@@ -9,7 +9,7 @@ import numpy as np
 from hannan.engine.arrays import Floats, Ints, floats
 from hannan.engine.sorting import Sorter
 from hannan.engine.vectors import affine
-from hannan.spaces.keyed import Keeper, Keyed, sort_keys
+from hannan.spaces.keyed import Keeper, Keyed, checked_keys, sort_keys
 from hannan.spaces.naming import as_names
 from hannan.spaces.parts import Action, Oracle
 from hannan.spaces.vectors import Vector
@@ -35,7 +35,8 @@ class Rankings(Keyed[tuple[Any, ...]]):
 
     def __init__(self, names: int | Iterable[Hashable]) -> None:
         unordered = isinstance(names, set | frozenset)
-        self.names = as_names(sort_keys(names) if unordered else names, self.noun)  # type: ignore[arg-type]
+        keys = checked_keys(as_names(names, self.noun))
+        self.names = sort_keys(keys) if unordered else keys
         count = self.dimension
         self.diameter, self.least_norm = count**2 // 2, count * (count + 1) / 2
         self.single = count == 1

@@ -10,7 +10,7 @@ import numpy as np
 from hannan.engine.arrays import Floats, Ints, floats
 from hannan.errors import InputError, listing
 from hannan.spaces.hindsight import Hindsight
-from hannan.spaces.keyed import Keeper, Keyed, sort_keys
+from hannan.spaces.keyed import Keeper, Keyed, checked_keys, sort_keys
 from hannan.spaces.naming import MOST_NAMES, as_names
 from hannan.spaces.parts import Action, Gibbs, Oracle
 from hannan.spaces.trees.adjusting import SPLAY, AdjustingTree
@@ -50,7 +50,7 @@ class Trees(Keyed[SearchTree]):
         self.grows = keys is None
         if isinstance(keys, set | frozenset):
             keys = list(keys)
-        self.names = [] if keys is None else sort_keys(as_names(keys, self.noun))
+        self.names = [] if keys is None else sort_keys(checked_keys(as_names(keys, self.noun)))
         count = len(self.names)
         self.ranks = Ranks(count or _FIRST_ROOM)
         self._growing = GrowingRanks(self.ranks)
@@ -71,11 +71,9 @@ class Trees(Keyed[SearchTree]):
     def _admit(self, keys: Sequence[Any]) -> None:
         exact, known = self.lookup.exact, len(self.names)
         try:
-            new = [key for key in dict.fromkeys(keys) if key not in exact]
+            new = checked_keys(key for key in dict.fromkeys(keys) if key not in exact)
         except TypeError as error:
             raise InputError(f"A key must be text or a number, but this is of {error}.") from None
-        if any(key is None or key != key for key in new):
-            raise InputError("A key is missing. Leave that request out.")
         if known + len(new) > MOST_NAMES:
             raise InputError(f"A tree takes at most {MOST_NAMES:,} keys.")
         if new:
