@@ -14,6 +14,7 @@ import pytest
 
 import hannan as hn
 from tests.paths.listing import CYCLE, all_routes, vector
+from tests.structures.listing import Cheapest, all_orders, all_subsets, all_trees, places
 
 
 def unchanged(value):
@@ -36,7 +37,15 @@ class Example:
     costs: Callable[[np.ndarray], np.ndarray] = unchanged
     """The costs that those stand for: a space of requests may keep one key of each row."""
     cell: Callable[[Any], Any] = unchanged
-    """An action as a replay's `decisions` lists it."""
+    """An action in a form that `==` compares."""
+
+    @property
+    def keyed(self):
+        """Whether rounds are requests. A replay then only numbers its decisions."""
+        return isinstance(self.space, hn.Trees | hn.Rankings)
+
+    def decisions(self, result):
+        return [self.cell(each) for each in result.decisions]
 
     def replay(self, rule, matrix, seed=0, **terms):
         return hn.replay(self.history(matrix), self.space, rule, seed, **terms)
@@ -48,7 +57,7 @@ class Example:
         """Play the rows, and return the decisions."""
         decisions = []
         for row in matrix:
-            decisions.append(learner.decide())
+            decisions.append(self.cell(learner.decide()))
             learner.update(self.round(row))
         return decisions
 
@@ -73,6 +82,21 @@ def routes(pairs):
     )
 
 
+def requests(space, listing):
+    """Each row stands for one request, for the key with its largest value."""
+    keys = np.array(space.names)
+    return Example(
+        space,
+        vectors=lambda: listing(len(keys)),
+        vector_of=lambda action: places(action, space.names),
+        history=lambda matrix: keys[matrix.argmax(axis=1)].tolist(),
+        round=lambda row: space.names[row.argmax()],
+        costs=lambda matrix: np.eye(len(keys))[matrix.argmax(axis=1)],
+    )
+
+
+CORNERS = np.array([[2, 0, -1], [0, 1, 1], [1, -1, 2], [-1, 2, 0]])
+
 EXAMPLES = [
     Example(
         hn.Experts(["eu", "us", "asia"]),
@@ -82,13 +106,31 @@ EXAMPLES = [
     Example(OracleOnly(), vectors=lambda: np.eye(3), vector_of=lambda index: np.eye(3)[index]),
     routes(CYCLE),
     routes([tuple(ends) for ends in ("sa", "sb", "ab", "at", "bt", "bt")]),
+    requests(hn.Trees(list("abcd")), all_trees),
+    requests(hn.Rankings(list("abcd")), all_orders),
+    Example(
+        hn.TopK(5, 3),
+        vectors=lambda: all_subsets(5, 3),
+        vector_of=lambda chosen: np.eye(5)[list(chosen)].sum(axis=0),
+    ),
+    Example(
+        hn.Custom(3, Cheapest(CORNERS), diameter=7),
+        vectors=lambda: CORNERS,
+        vector_of=np.array,
+        cell=tuple,
+    ),
 ]
+
+# Batching is one wrapper around any rule, and each pairing compiles anew, so a few stand for all.
+BATCHED = {hn.Trees: ("adaptive-ftpl", "hedge"), hn.Rankings: ("leader",)}
 
 
 def variants(rule, space):
     """A rule as it comes, and with each other switch or named choice that the space accepts."""
     yield rule
     for field in dataclasses.fields(rule):
+        if field.name == "batch" and rule.name not in BATCHED.get(type(space), ()):
+            continue
         choices = [not field.default] if field.type is bool else []
         for kind in (field.type, *typing.get_args(field.type)):
             if typing.get_origin(kind) is typing.Literal:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import hannan as hn
-from tests.suite.examples import pairs
+from tests.suite.examples import EXAMPLES, pairs
 
 
 def growing(example, rounds, seed):
@@ -23,7 +23,11 @@ def test_steps_equal_a_replay_bit_for_bit(rule, example, cost_range):
     learner = example.learner(rule, 5, horizon=len(matrix), cost_range=cost_range)
     decisions = example.step(learner, matrix)
     result = example.replay(rule, matrix, 5, cost_range=cost_range)
-    assert [example.cell(each) for each in decisions] == result.decisions
+    if example.keyed:
+        played = np.array([example.vector_of(each) for each in decisions])
+        assert (played * example.costs(matrix)).sum(axis=1).tolist() == result.costs.tolist()
+    else:
+        assert decisions == example.decisions(result)
     assert learner.summary().to_dict() == result.to_dict()
 
 
@@ -34,7 +38,8 @@ def test_the_future_cannot_change_the_past(rule, example):
         rewritten = np.vstack([matrix[:cut], 100 * example.random(60 - cut, seed + 100)])
         before, after = (example.replay(rule, each, seed) for each in (matrix, rewritten))
         # The decision of the first changed round is made before its costs are seen.
-        assert before.decisions[: cut + 1] == after.decisions[: cut + 1]
+        assert example.decisions(before)[: cut + 1] == example.decisions(after)[: cut + 1]
+        assert before.costs[:cut].tolist() == after.costs[:cut].tolist()
 
 
 @pairs()
@@ -47,17 +52,22 @@ def test_totals_equal_brute_force(rule, example, levels):
     assert (played[:, None] == vectors).all(axis=2).any(axis=1).all()
     assert summary.best_cost == best == example.vector_of(summary.best) @ costs.sum(axis=0)
     assert summary.total_cost == (played * costs).sum() == best + summary.regret
-    assert summary.switches == np.diff(played, axis=0).any(axis=1).sum()
+    changes = np.diff(played, axis=0).any(axis=1).sum()
+    if example.keyed and rule.name == "auto":
+        # A change of adviser is a rebuild and a switch, even if the two advise the same.
+        assert changes <= summary.switches <= changes + summary.upkeep["rebuilds"]
+    else:
+        assert summary.switches == changes
     assert example.replay(rule, matrix).best_cost == best
 
 
-@pairs([hn.rules.Auto])
+@pairs([hn.rules.Auto], [each for each in EXAMPLES if not each.keyed])  # requests have no unit
 @pytest.mark.parametrize("scale", [1e-9, 1e9])
 def test_auto_decides_alike_in_any_unit(rule, example, scale):
     for seed in range(5):
         matrix = example.random(500, seed)
         plain, scaled = (example.replay(rule, each, seed) for each in (matrix, matrix * scale))
-        assert plain.decisions == scaled.decisions
+        assert example.decisions(plain) == example.decisions(scaled)
 
 
 @pairs()
@@ -87,7 +97,8 @@ def test_looking_changes_nothing(rule, example):
     matrix = growing(example, 60, seed=4)
     watched, unwatched = example.learner(rule), example.learner(rule)
     for row in matrix:
-        assert watched.decide() == watched.summary().next == watched.decide()
+        first, shown, again = watched.decide(), watched.summary().next, watched.decide()
+        assert example.cell(first) == example.cell(shown) == example.cell(again)
         watched.update(example.round(row))
         unwatched.update(example.round(row))
     assert watched.summary().to_dict() == unwatched.summary().to_dict()

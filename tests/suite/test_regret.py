@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
+import hannan as hn
 from tests.suite.examples import pairs
 
 ROUNDS, SEEDS, MOST_SEEDS = 600, 16, 1024
+BASELINES = [hn.rules.Splay, hn.rules.Balanced, hn.rules.MoveToFront]
 
 
 def random(example):
@@ -29,7 +31,12 @@ def in_doubt(margins):
     return abs(np.mean(margins)) < 3 * np.std(margins) / np.sqrt(len(margins))
 
 
-@pairs()
+@pairs(BASELINES)
+def test_a_baseline_promises_no_bound(rule, example):
+    assert example.replay(rule, random(example)).bound is None
+
+
+@pairs([rule for rule in hn.rules.RULES if rule not in BASELINES])
 @pytest.mark.parametrize("costs", [random, alternating, drifting])
 @pytest.mark.parametrize("cost_range", [None, (0, 1)], ids=["any-range", "unit-range"])
 @pytest.mark.parametrize("horizon", [None, ROUNDS], ids=["endless", "horizon"])

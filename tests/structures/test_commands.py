@@ -1,0 +1,63 @@
+import json
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from hannan.cli import main
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("keys.txt").write_text("9\n9\n9\n10\n100\n100\n")
+    Path("log.csv").write_text("user,page\nx,NA\ny,007\nz,NA\n")
+    Path("costs.csv").write_text("eu,us,asia\n3,1,2\n4,1,2\n")
+
+    def call(command, code=0):
+        assert main(command.split()) == code
+        printed = capsys.readouterr()
+        return json.loads(printed.out) if "--json" in command else printed
+
+    return call
+
+
+@pytest.mark.parametrize(
+    ("command", "best", "cost"),
+    [
+        ("tree keys.txt", ["9", "100", "10"], 10),
+        ("tree keys.txt --grow", ["9", "100", "10"], 10),
+        ("rank keys.txt", ["9", "100", "10"], 10),
+        ("rank log.csv --column page", ["NA", "007"], 4),
+        ("choose costs.csv --top 2", ["us", "asia"], 6),
+        ("choose costs.csv --top 2 --maximize", ["eu", "asia"], 11),
+    ],
+)
+def test_the_best_in_hindsight(run, command, best, cost):
+    result = run(f"{command} --json")
+    assert (result["best"], result["best_cost"]) == (best, cost)
+
+
+def test_out_takes_the_tree_or_the_rounds(run):
+    for suffix in "json", "dot", "csv":
+        result = run(f"tree keys.txt --rule splay --out out.{suffix} --json")
+    nodes = json.loads(Path("out.json").read_text())["nodes"]
+    assert [node["key"] for node in nodes] == result["next"] == ["100", "10", "9"]
+    assert 'n0 [label="100"]' in Path("out.dot").read_text()
+    assert pl.read_csv("out.csv")["cost"].to_list() == [2, 1, 1, 2, 2, 1]
+    assert result["rotations"] == 3
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("tree log.csv", "user, page. Name one with --column"),
+        ("tree log.csv --column pgae", "page"),
+        ("tree keys.txt --grow --rule ftpl", "auto, splay"),
+        ("rank keys.txt --rule splay", "move-to-front"),
+        ("tree keys.txt --rule auto --rule splay --out tree.dot", "one --rule"),
+        ("choose costs.csv --top 4", "from 1 to 3"),
+    ],
+)
+def test_refusals_name_the_cure(run, command, message):
+    assert message in " ".join(run(command, code=2).err.split())
