@@ -59,6 +59,13 @@ def roads(rng):
     pl.DataFrame(nodes, ["node", "lon", "lat"], orient="row").write_csv(FOLDER / "road_nodes.csv")
 
 
+def lookups(rng):
+    """Requests for 60 pages, by Zipf's law. Other pages become the popular ones half way."""
+    shares = 1 / np.arange(1, 61) ** 1.2
+    pages = [rng.choice(rng.permutation(60) + 1, 1000, p=shares / shares.sum()) for _ in range(2)]
+    (FOLDER / "lookups.txt").write_text("".join(f"{page}\n" for page in np.concatenate(pages)))
+
+
 if __name__ == "__main__":
-    for write in (hosts, roads):
+    for write in (hosts, roads, lookups):
         write(np.random.default_rng(1957))
