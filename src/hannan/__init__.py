@@ -4,6 +4,7 @@ from hannan import forecasting, rules
 from hannan.errors import InputError
 from hannan.forecasting import Combination, Combiner, combine
 from hannan.learner import Learner
+from hannan.loading import load
 from hannan.replaying import replay
 from hannan.result import Result, Summary
 from hannan.spaces import Custom, Experts, Paths, Rankings, Route, SearchTree, Space, TopK, Trees
@@ -26,6 +27,7 @@ __all__ = [
     "Trees",
     "combine",
     "forecasting",
+    "load",
     "replay",
     "rules",
 ]

@@ -3,6 +3,7 @@
 import copy
 import threading
 from collections.abc import Collection, Hashable, Iterable
+from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
 from hannan.errors import InputError
@@ -12,6 +13,8 @@ from hannan.game.terms import Terms, own_space
 from hannan.result import Summary
 from hannan.rules import Rule
 from hannan.spaces import Space
+from hannan.storage.archive import write_record
+from hannan.storage.games import game_record
 
 A = TypeVar("A")
 
@@ -69,7 +72,17 @@ class Learner(Generic[A]):
 
     def __setstate__(self, game: Game[A]) -> None:
         self._game, self._lock = game, threading.Lock()
-        self.space, self.rule, self.seed = game.space, game.terms.rule, game.terms.seed
+        self.rule, self.seed = game.terms.rule, game.terms.seed
+
+    @classmethod
+    def of(cls, game: Game[A]) -> Self:
+        learner = cls.__new__(cls)
+        learner.__setstate__(game)
+        return learner
+
+    @property
+    def space(self) -> Space[A]:
+        return self._game.space
 
     def decide(self, unavailable: Iterable[Hashable] | None = None) -> A:
         """The action for the coming round. It stays the same until the next `update`.
@@ -94,6 +107,19 @@ class Learner(Generic[A]):
             except InputError as error:
                 number = self._game.loop.turn.number + 1
                 raise InputError(f"In round {number}: {error} The learner is unchanged.") from None
+
+    def add(self, *names: Hashable) -> None:
+        """Let new options join, level with the worst so far. There is no bound after that.
+
+        To let an option leave, name it in `unavailable`; `auto` also avoids one that is blank.
+        """
+        with self._lock:
+            self._game.add(names)
+
+    def save(self, path: str | Path) -> None:
+        """Write a file for `hannan.load`. After a crash it is the old one or the new, whole."""
+        with self._lock:
+            write_record(game_record(self._game), path)
 
     def probabilities(self) -> dict[Any, float]:
         """Each option's chance of being the coming decision, where the rule has a formula."""

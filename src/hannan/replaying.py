@@ -16,6 +16,7 @@ from hannan.game.request_game import new_game
 from hannan.game.streams import as_stream
 from hannan.game.terms import Terms, own_space
 from hannan.result import Result
+from hannan.result.replayed import Rounds
 from hannan.rules import Rule
 from hannan.spaces import Experts, Space
 from hannan.spaces.keyed import Keyed
@@ -85,14 +86,16 @@ def replay(
     if unavailable is not None and not is_mask:
         game.close(unavailable)
     integrate = _integrator(game, readings, mask) if terms.rule.slow_to_integrate else None
-    return Result(game, readings, integrate)
+    return Result(game, readings, Rounds(game.loop.paid[:, 0], game.loop.marks), integrate)
 
 
 def _as_history(data: Any, space: Space[Any] | None, time: str | None, terms: Terms) -> Table:
     if isinstance(space, Keyed) and (stream := as_stream(data, space)) is not None:
         return Table(cast(Any, stream))
     if space is not None and space.grows:
-        raise InputError("A growing tree takes a list of the keys requested, not a table.")
+        raise InputError(
+            f"A growing {space.action_noun} takes a list of the keys requested, not a table."
+        )
     return as_table(data, time=time, failed=terms.failed, names=space.names if space else None)
 
 
@@ -105,16 +108,9 @@ def _play_rounds(
     )
     if play(game, table, mask, progress):
         return game, table, mask
-    kept = np.flatnonzero(~np.isnan(table.values).all(axis=1))
-    if not len(kept):
-        raise InputError("The table holds no reading at all. Give at least one round.")
-    rounds = replace(
-        table,
-        values=table.values[kept],
-        labels=None if table.labels is None else table.labels.gather(kept),
-        locate=lambda row, column: table.locate(int(kept[row]), column),
-    )
-    return _play_rounds(space, terms, rounds, None if mask is None else mask[kept], progress)
+    if mask is not None:
+        mask = mask[~np.isnan(table.values).all(axis=1)]
+    return _play_rounds(space, terms, table.without_empty_rows(), mask, progress)
 
 
 def play(game: Game[Any], table: Table, mask: Bools | None, progress: Progress | None) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from cyclopts import App, CycloptsError, Parameter
 
 from hannan import rules
-from hannan.cli import choose, combine, keys, route
+from hannan.cli import choose, combine, keys, route, show
 from hannan.cli.demo import run_demo
 from hannan.cli.options import join_range, rule_help
 from hannan.cli.printing import note
@@ -33,6 +33,7 @@ def build_app() -> App:
     app.command(keys.tree)
     app.command(keys.rank)
     app.command(combine.combine, help_epilogue=combine.HELP)
+    app.command(show.show)
 
     @app.command
     def demo(folder: Path = Path("hannan-demo"), /) -> None:

@@ -1,7 +1,7 @@
 """hannan choose"""
 
+from hannan.cli.deciding import deciding
 from hannan.cli.options import Gaps, Layout, Run, Source
-from hannan.cli.running import check_run, run_rules
 from hannan.spaces import Experts, TopK
 
 
@@ -14,7 +14,7 @@ def choose(
     run: Run | None = None,
     layout: Layout | None = None,
     gaps: Gaps | None = None,
-) -> None:
+) -> int:
     """Say which option to pick next, and how good the picks would have been.
 
     Parameters
@@ -26,11 +26,12 @@ def choose(
     top
         Pick so many options each round, and pay the sum of their costs.
     """
-    from hannan.io import read_table
-
-    run, layout, gaps = run or Run(), layout or Layout(), gaps or Gaps()
-    check_run(run, [costs])
-    table = read_table(costs, failed=gaps.failures, **layout.terms())
-    names = table.names or ()
-    space = Experts(names) if top is None else TopK(names, top)
-    run_rules(table, space, run, maximize=maximize, **gaps.terms(space.names))
+    with deciding(run, [costs], gaps, maximize) as session:
+        table = session.read_table(costs, layout or Layout())
+        names, top = (
+            table.names or (),
+            getattr(session.saved_space, "k", None) if top is None else top,
+        )
+        if session.saved_space and session.saved_space.joinable:
+            names = session.saved_space.names
+        return session.finish(table, Experts(names) if top is None else TopK(names, top))

@@ -2,18 +2,24 @@
 
 import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 from hannan.cli import printing
+from hannan.cli.connecting import connected
 from hannan.cli.options import Layout, Output, Source, rule_help, split_names
-from hannan.cli.running import check_outputs, side_by_side
-from hannan.errors import listing
-from hannan.forecasting import Combination, combining, rules
+from hannan.cli.outputs import check_outputs, side_by_side
+from hannan.errors import InputError, listing
+from hannan.forecasting import combining, rules
 from hannan.forecasting.hindsight import SWITCHES
+from hannan.forecasting.losses import Loss
+from hannan.forecasting.standing import Standing
 from hannan.forecasting.table import as_forecasts
+from hannan.forecasting.timing import Timing
 from hannan.result.words import figure, printable
+from hannan.rules.base import check_number
 
 HELP = rule_help(rules.RULES)
 
@@ -36,6 +42,7 @@ def combine(
     delay: int | None = None,
     switches: int | None = None,
     threads: int | None = None,
+    cluster: str | None = None,
     output: Output | None = None,
     layout: Layout | None = None,
 ) -> None:
@@ -45,7 +52,7 @@ def combine(
     ----------
     table
         A table with the outcomes and a column for each expert. Rows with no outcome yet get a
-        forecast too.
+        forecast too. A folder of Parquet files is one table, and --out may then be a folder.
     actual
         The column of outcomes, if it is not named actual or y.
     series
@@ -67,13 +74,33 @@ def combine(
         table, the optima in hindsight are found only if this is given.
     threads
         How many series to run at once. By default, one for each core.
+    cluster
+        The address of a Dask scheduler, whose workers read, combine and write the Parquet files.
     """
-    from hannan.io import read_grid, write_table
+    from hannan.io import parts, read_grid, write_table
 
     output, layout = output or Output(), layout or Layout()
     chosen = list(dict.fromkeys(rules.parse(each, gradient) for each in rule or ["auto"]))
-    check_outputs(output, [table])
-    grid = read_grid(table, decimal=layout.decimal)
+    timing, loss, path = Timing(block, delay), Loss(loss).name, Path(table)  # type: ignore[arg-type]
+    if threads is not None:
+        check_number("number of threads", threads, 1, 4096, whole=True)
+    folder = _out_folder(table, output, cluster is not None)
+    if cluster is not None:
+        if switches is not None:
+            raise InputError("The optima in hindsight are found on one machine. Drop --switches.")
+        with connected(cluster):
+            from hannan.forecasting import cluster as spread
+            from hannan.forecasting.shards import as_shards
+
+            frame = parts.scan_folder(path)
+            named = split_names(experts, frame.columns) if experts else None
+            shards = as_shards(frame, actual, layout.time, series, named, table)
+            runs = [spread.Partitioned(shards, each, loss, timing, threads or 1) for each in chosen]
+            if folder:
+                with parts.atomic_folder(folder) as draft:
+                    spread.side_by_side(runs).to_parquet(draft, write_index=False)
+        return show(runs, runs[0].benchmarks(), output.json)
+    grid = parts.read_folder(path) if path.is_dir() else read_grid(table, decimal=layout.decimal)
     named = split_names(experts, grid.header) if experts else None
     forecasts = as_forecasts(grid, actual, layout.time, series, named)
     terms: dict[str, Any] = {"loss": loss, "block": block, "delay": delay, "threads": threads}
@@ -82,16 +109,38 @@ def combine(
         with printing.progress(str(each)) as progress:
             results.append(combining.combine(forecasts, rule=each, progress=progress, **terms))
     if output.out:
-        write_table(side_by_side({r.rule: r.to_frame() for r in results}, own=1), output.out)
+        rows = side_by_side({each.rule: each.to_frame() for each in results}, own=1)
+        if folder:
+            with parts.atomic_folder(folder) as draft:
+                rows.write_parquet(draft / "part.0.parquet")
+        else:
+            write_table(rows, output.out)
     quick = forecasts.values.size <= _QUICK_CELLS and len(results[0].order.starts) <= _QUICK_SERIES
-    show(
+    return show(
         results,
         results[0].benchmarks(SWITCHES if switches is None and quick else switches),
         output.json,
     )
 
 
-def show(results: Sequence[Combination], benchmarks: dict[str, Any], as_json: bool) -> None:
+def _out_folder(table: str, output: Output, on_cluster: bool) -> Path | None:
+    """Checks --out, and returns it if it stands for a folder of parts."""
+    from hannan.io import parts
+    from hannan.io.writing import TABLE_SUFFIXES
+
+    out = output.out
+    if out and (on_cluster or Path(table).is_dir()):
+        parts.check_apart(out, Path(table))
+        if on_cluster and out.suffix.lower() in (".csv", ".tsv"):
+            raise InputError(f"A cluster writes a folder of Parquet files, not {out}. Name one.")
+        if on_cluster or out.is_dir() or out.suffix.lower() not in TABLE_SUFFIXES:
+            parts.check_folder(out)
+            return out
+    check_outputs(output, [table])
+    return None
+
+
+def show(results: Sequence[Any], benchmarks: dict[str, Any], as_json: bool) -> None:
     first = results[0]
     for text in dict.fromkeys(text for each in results for text in each.notes):
         printing.note(f"Note: {text}")
@@ -125,7 +174,7 @@ def show(results: Sequence[Combination], benchmarks: dict[str, Any], as_json: bo
     print(printable(f"Best expert: {first.best_expert if first.scored else 'none yet'}"))
 
 
-def _show_next(results: Sequence[Combination]) -> None:
+def _show_next(results: Sequence[Standing]) -> None:
     waiting = results[0].next
     if not waiting:
         print("Next: no row awaits its outcome. Add rows with a blank actual to forecast them.")

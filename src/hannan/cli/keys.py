@@ -1,17 +1,23 @@
 """hannan tree and hannan rank"""
 
-from hannan.cli import printing
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from hannan.cli.deciding import deciding
 from hannan.cli.options import Run, Source
-from hannan.cli.running import check_run, replay_rules, run_rules, write_rounds
+from hannan.cli.outputs import write_rounds
 from hannan.errors import InputError
+from hannan.result import Result
 from hannan.spaces import Rankings, SearchTree, Trees
+from hannan.storage.atomic import atomic_write
 
 _EXPORTS = {".json": SearchTree.to_json, ".dot": SearchTree.to_dot, ".gv": SearchTree.to_dot}
 
 
 def tree(
     keys: Source, /, *, column: str | None = None, grow: bool = False, run: Run | None = None
-) -> None:
+) -> int:
     """Learn a binary search tree from a stream of lookups.
 
     An --out that ends in .json, .dot or .gv gets the next tree itself.
@@ -23,26 +29,28 @@ def tree(
     column
         Take the keys from this column of a table.
     grow
-        Start from an empty tree, and insert keys as they first appear.
+        Start from an empty tree, and insert keys as they first appear. --state implies it.
     """
-    from hannan.io import atomic_write, read_keys
+    from hannan.io import read_keys
 
-    run = run or Run()
-    check_run(run, [keys], also=tuple(_EXPORTS))
-    export = run.out and _EXPORTS.get(run.out.suffix.lower())
-    if export and len(run.rule) > 1:
-        raise InputError(f"{run.out} takes one tree. Give one --rule.")
-    requests = read_keys(keys, column)
-    results = replay_rules(requests, Trees(None if grow else set(requests)), run)
-    if run.out and export:
-        with atomic_write(run.out) as file:
-            file.write(export(results[0].next).encode())
-    elif run.out:
-        write_rounds(results, run.out)
-    printing.show(results, run.json)
+    with deciding(run, [keys], exports=list(_EXPORTS)) as session:
+        out = session.run.out
+        exports = out is not None and out.suffix.lower() in _EXPORTS
+        if exports and len(session.rules) > 1:
+            raise InputError(f"{out} takes one tree. Give one --rule.")
+        requests = read_keys(keys, column)
+        space = Trees(None if grow or session.run.state else set(requests))
+        return session.finish(requests, space, _export if exports else write_rounds)
 
 
-def rank(keys: Source, /, *, column: str | None = None, run: Run | None = None) -> None:
+def _export(results: Sequence[Result[Any]], path: Path) -> None:
+    with atomic_write(path) as file:
+        file.write(_EXPORTS[path.suffix.lower()](results[0].next).encode())
+
+
+def rank(
+    keys: Source, /, *, column: str | None = None, grow: bool = False, run: Run | None = None
+) -> int:
     """Learn the order of a list from a stream of lookups.
 
     Parameters
@@ -51,10 +59,13 @@ def rank(keys: Source, /, *, column: str | None = None, run: Run | None = None) 
         A file with one requested key a line, or - for standard input.
     column
         Take the keys from this column of a table.
+    grow
+        Start from an empty list, and add keys as they first appear. --state implies it.
     """
     from hannan.io import read_keys
 
-    run = run or Run()
-    check_run(run, [keys])
-    requests = read_keys(keys, column)
-    run_rules(requests, Rankings(set(requests)), run)
+    with deciding(run, [keys]) as session:
+        requests = read_keys(keys, column)
+        return session.finish(
+            requests, Rankings(None if grow or session.run.state else set(requests))
+        )

@@ -25,12 +25,18 @@ class Output:
     """Print a JSON object for each rule, one a line."""
     out: Path | None = None
     """Write a row a round to this CSV or Parquet file."""
+    state: Path | None = None
+    """Go on from this file, learning only the rounds that are new, and save to it."""
+    append: bool = False
+    """With --state: the rows have no labels, and are all new."""
+    require_new: bool = False
+    """With --state: exit with 3 if no round is new."""
 
 
 @Parameter(name="*")
 @dataclass(kw_only=True)
 class Run(Output):
-    rule: list[str] = field(default_factory=lambda: ["auto"])
+    rule: list[str] = field(default_factory=list)
     """A rule from the list below, such as hedge or ftpl:epsilon=0.1. Repeat it to compare."""
     seed: int | None = None
     """Fixes the rule's coins. By default a fresh seed is drawn and reported."""
@@ -76,13 +82,8 @@ class Gaps:
     unavailable: list[str] = field(default_factory=list)
     """Names, with commas between, that the next decision must avoid."""
 
-    @property
-    def failures(self) -> tuple[str, ...]:
-        return as_failures(self.failed)
-
-    def terms(self, names: Any) -> dict[str, Any]:
-        closed = split_names(self.unavailable, names)
-        return {"missing": self.missing, "failed": self.failures, "unavailable": closed or None}
+    def terms(self) -> dict[str, Any]:
+        return {"missing": self.missing, "failed": as_failures(self.failed)}
 
 
 def split_names(given: list[str], known: Any) -> list[str]:

@@ -30,15 +30,24 @@ def progress(title: str) -> Iterator[Callable[[int, int], None] | None]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def show(results: Sequence[Result[Any]], as_json: bool) -> None:
-    for text in results[0].notes:
+def show(results: Sequence[Any], as_json: bool, more: dict[str, Any]) -> None:
+    """`more` says how far a state has come."""
+    for text in getattr(results[0], "notes", ()):
         note(f"Note: {text}")
     if as_json:
-        print("\n".join(json.dumps(each.to_dict(), default=str) for each in results))
-    elif len(results) == 1:
+        print("\n".join(json.dumps(each.to_dict() | more, default=str) for each in results))
+        return
+    if len(results) == 1:
         _show_one(results[0])
     else:
         _compare(results)
+    show_progress(more)
+
+
+def show_progress(more: dict[str, Any]) -> None:
+    if more:
+        lines = (f"{key.replace('_', ' ').capitalize()}: {each}." for key, each in more.items())
+        print(printable(" ".join(lines)))
 
 
 def print_table(rows: Sequence[Sequence[str]], align: str) -> None:

@@ -1,13 +1,14 @@
 """hannan route"""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from hannan.cli import printing
+from hannan.cli.deciding import Writer, deciding
 from hannan.cli.options import Gaps, Layout, Run, Source
-from hannan.cli.running import check_run, replay_rules, write_rounds
+from hannan.cli.outputs import write_rounds
 from hannan.spaces import Paths
 
 
@@ -24,7 +25,7 @@ def route(
     run: Run | None = None,
     layout: Layout | None = None,
     gaps: Gaps | None = None,
-) -> None:
+) -> int:
     """Say which route to take next, and how good the routes would have been.
 
     Parameters
@@ -44,19 +45,14 @@ def route(
     nodes
         A table of node, x and y. With coordinates, --out also writes .geojson.
     """
-    from hannan.io import geojson, read_graph, read_table
+    from hannan.io import geojson, read_graph
 
-    run, layout, gaps = run or Run(), layout or Layout(), gaps or Gaps()
-    check_run(run, [edges, times, nodes or edges], also=(".geojson",))
-    graph = read_graph(edges, graph_time=graph_time, nodes=nodes, decimal=layout.decimal)
-    space = Paths(graph, source, target, undirected=undirected)
-    as_map = run.out is not None and run.out.suffix.lower() == ".geojson"
-    if as_map:
-        geojson.check_coordinates(space)
-    table = read_table(times, names=space.names, failed=gaps.failures, **layout.terms())
-    results = replay_rules(table, space, run, **gaps.terms(space.names))
-    if run.out and as_map:
-        geojson.write_geojson(results, space, run.out)
-    elif run.out:
-        write_rounds(results, run.out)
-    printing.show(results, run.json)
+    layout = layout or Layout()
+    with deciding(run, [nodes or edges, edges, times], gaps, exports=[".geojson"]) as session:
+        graph = read_graph(edges, graph_time=graph_time, nodes=nodes, decimal=layout.decimal)
+        space, out = Paths(graph, source, target, undirected=undirected), session.run.out
+        write: Writer = write_rounds
+        if out and out.suffix.lower() == ".geojson":
+            geojson.check_coordinates(space)
+            write = partial(geojson.write_geojson, space)
+        return session.finish(session.read_table(times, layout, space), space, write)

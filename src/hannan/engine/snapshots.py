@@ -20,11 +20,15 @@ def snapshot(root: Struct) -> dict[str, NDArray[Any]]:
     }
 
 
-def restore(root: Struct, saved: Snapshot) -> None:
-    """Fill a new tree of the same build. Where its arrays are longer, their ends stay as new."""
+def restore(root: Struct, saved: Snapshot, grown: bool = False) -> None:
+    """Fill a new tree of the same build. If it has `grown`, what is new in it stays as it is."""
     for path, struct in walk(root, transient=False):
         for name, fresh in struct.state().items():
-            value = saved[path + name]
+            if grown and path + name not in saved:
+                continue
+            value, new = saved[path + name], np.asarray(fresh)
+            if not grown and (value.shape, value.dtype.kind) != (new.shape, new.dtype.kind):
+                raise ValueError(f"{path}{name} has the wrong shape")
             if isinstance(fresh, np.ndarray):
                 fresh[: len(value)] = value
             else:

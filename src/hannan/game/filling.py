@@ -41,7 +41,7 @@ class Filler(Struct):
     ) -> None:
         self.sign, self.lowest = sign, -inf if space.signed else 0.0
         self.failures = np.array([each for each in map(_as_number, failed) if not isnan(each)])
-        self.method = _check_missing(space.missing if missing is None else missing, space)
+        self.method = checked_missing(space.missing if missing is None else missing, space)
         self.charge = nan if isinstance(self.method, str) else sign * self.method
         self.carries = self.method == "last"
         self.last = floats(space.dimension if self.carries else 0, nan)
@@ -109,7 +109,7 @@ def _as_number(value: Any) -> float:
         return nan
 
 
-def _check_missing(missing: str | float, space: Space[Any]) -> str | float:
+def checked_missing(missing: str | float, space: Space[Any]) -> str | float:
     if (word := str(missing).strip().lower()) in ("worst", "last"):
         return word
     number = _as_number(missing)

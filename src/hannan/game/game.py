@@ -1,6 +1,6 @@
 """Drives the compiled loop from Python, and turns its refusals into errors."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from math import inf
 from typing import Any, Generic, TypeVar
@@ -9,6 +9,8 @@ import numpy as np
 
 from hannan.engine.arrays import Floats, ints
 from hannan.engine.native import native
+from hannan.engine.snapshots import restore, snapshot
+from hannan.engine.struct import walk
 from hannan.errors import InputError
 from hannan.game import status
 from hannan.game.filling import LARGEST_COST, Filler
@@ -67,6 +69,35 @@ class Game(Generic[A]):
         if not self.loop.decided and (outcome := self.play(0)):
             raise self.refusal(outcome)
         return self.space.present(self.loop.action)
+
+    def make_room(self) -> None:
+        """Carry all that has been learned over to a space that has grown."""
+        if self.space.dimension > len(self.loop.totals):
+            old, self.loop = self.loop, self.new_loop()
+            restore(self.loop, snapshot(old), grown=True)
+            self.loop.archive = old.archive
+            self.__dict__ = self.__getstate__()
+
+    def add(self, names: Sequence[Hashable]) -> None:
+        """Let options join, each as a copy of the worst so far. No theorem covers that."""
+        if not self.space.joinable:
+            raise InputError(
+                f"Options can join only Experts and TopK, not {type(self.space).__name__}."
+            )
+        known, worst, single = (
+            self.space.dimension,
+            int(self.loop.totals.argmax()),
+            self.space.single,
+        )
+        self.space = self.space.with_names([*self.space.names, *names])
+        self.make_room()
+        for path, struct in walk(self.loop):
+            # The master's totals are those of the advisers.
+            if "totals" in struct.layout and "master" not in path:
+                totals = struct.__dict__["totals"]
+                totals[known:] = totals[worst]
+        self.loop.unproved |= self.loop.turn.number > 0
+        self.loop.decided &= self.loop.turn.number > 0 and not single
 
     def close(self, names: Iterable[Hashable]) -> None:
         """Decide the coming round without these coordinates, or refuse and change nothing."""

@@ -32,6 +32,7 @@ class Loop(Struct):
     switches: int
     blank_picks: int
     ever_closed: bool
+    unproved: bool
 
     paid: Floats
     marks: Ints
@@ -107,7 +108,8 @@ class Loop(Struct):
             self.blank_picks += round.meets_blank(action)
         if self.row < len(self.marks):
             self.paid[self.row, 0] = paid
-            self.marks[self.row] = action.mark(self.archive, changed | (turn.number == 0))
+            first = self.archive.latest + self.archive.used == 0
+            self.marks[self.row] = action.mark(self.archive, changed | first)
 
         self.ever_closed |= turn.any_closed
         turn.reopen()
@@ -119,7 +121,7 @@ class Loop(Struct):
     def find_bound(self, _: int) -> int:
         """Against the action in `best`."""
         proved = self.player.covers_closures() or not self.ever_closed
-        proved &= self.round.gauge.covers(self.best)
+        proved &= self.round.gauge.covers(self.best) and not self.unproved
         self.bound = (self.player.bound(self.best) if self.turn.number else 0.0) if proved else nan
         return status.DONE
 

@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 import numpy as np
 
 from hannan.engine.arrays import Ints, ints
-from hannan.engine.snapshots import restore, snapshot
 from hannan.game.game import Game
 from hannan.game.requests import Requests
 from hannan.game.streams import is_counts, match_counts
@@ -32,23 +31,17 @@ class RequestGame(Game[A]):
         known = self.space.lookup.exact.get(costs) if type(costs) in (str, int) else None
         if by_key := known is not None or not is_counts(costs):
             coordinate = self.space.indices([costs])[0] if known is None else known
-            self._make_room()
+            self.make_room()
             self.key[0] = coordinate
         else:
             coordinates, counts = match_counts(costs, self.space)
             if not len(coordinates):
                 return
-            self._make_room()
+            self.make_room()
             self.row[:] = 0.0
             np.add.at(self.row, coordinates, counts)  # 7 and "7" can be one key
         self.loop.round.by_key = by_key  # type: ignore[attr-defined]
         self.play(1)
-
-    def _make_room(self) -> None:
-        if self.space.grows and self.space.dimension > len(self.loop.totals):
-            saved, self.loop = snapshot(self.loop), self.new_loop()
-            restore(self.loop, saved)
-            self.__dict__ = self.__getstate__()
 
 
 def new_game(space: Space[A], terms: Terms, integrate: bool = True) -> Game[A]:

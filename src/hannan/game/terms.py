@@ -7,9 +7,10 @@ from typing import Any
 
 from hannan import rules
 from hannan.errors import InputError
-from hannan.game.filling import LARGEST_COST, as_failures
+from hannan.game.filling import LARGEST_COST, as_failures, checked_missing
 from hannan.rules.base import MOST_ROUNDS, Rule, Setting, check_number
 from hannan.spaces.base import Space
+from hannan.tables.words import fold
 
 _SEED_BITS = 53  # any JSON reader keeps that many
 
@@ -51,6 +52,12 @@ class Terms:
     def sign(self) -> float:
         """What turns the user's numbers into costs, and back."""
         return -1.0 if self.maximize else 1.0
+
+    def comparable(self, space: Space[Any]) -> dict[str, Any]:
+        """The terms, each spelled in one way."""
+        missing = checked_missing(space.missing if self.missing is None else self.missing, space)
+        failed = ",".join(sorted({fold(each).removesuffix(".0") for each in self.failed})) or None
+        return vars(self) | {"missing": missing, "failed": failed}
 
     def setting(self, space: Space[Any], integrate: bool) -> Setting:
         if not self.rule.fits(checked_space(space)):

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from hannan.errors import InputError
-from hannan.io.writing import atomic_write
 from hannan.result import Result
 from hannan.spaces import Paths, Route
+from hannan.storage.atomic import atomic_write
 
 
 def check_coordinates(space: Paths) -> None:
@@ -19,7 +19,7 @@ def check_coordinates(space: Paths) -> None:
         raise InputError("GeoJSON needs the nodes' coordinates. Give them with --nodes FILE.")
 
 
-def write_geojson(results: Sequence[Result[Route]], space: Paths, path: str | Path) -> None:
+def write_geojson(space: Paths, results: Sequence[Result[Route]], path: str | Path) -> None:
     """A line for each rule's next route, for the best in hindsight, and for each route taken."""
     check_coordinates(space)
     points = dict(zip(space.graph.nodes, np.asarray(space.graph.coordinates), strict=True))

@@ -1,12 +1,13 @@
 """The result of a replay, which also knows each round."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from hannan.engine.arrays import Floats, Ints
 from hannan.game.game import Game
 from hannan.result.notes import describe_filling, describe_suspects
 from hannan.result.summary import Summary
@@ -19,12 +20,29 @@ if TYPE_CHECKING:
 A = TypeVar("A")
 
 
+@dataclass(frozen=True)
+class Rounds:
+    """What was played in each row of a table, and what it cost."""
+
+    paid: Floats
+    marks: Ints
+    totals: Floats | None = None
+    numbers: Ints | None = None
+    """The running total and each round's number, if the rows are not the whole history."""
+
+
 class Result(Summary[A]):
     """A `Summary` of a replay, with its rounds."""
 
-    def __init__(self, game: Game[A], table: Table, integrate: Callable[[], float] | None) -> None:
+    def __init__(
+        self,
+        game: Game[A],
+        table: Table,
+        rounds: Rounds,
+        integrate: Callable[[], float] | None = None,
+    ) -> None:
         super().__init__(game)
-        self._table, self._integrate = table, integrate
+        self._table, self._rounds, self._integrate = table, rounds, integrate
 
     def __getstate__(self) -> dict[str, Any]:
         # The closures cannot be pickled, and are of no use once the expected cost is known.
@@ -50,7 +68,7 @@ class Result(Summary[A]):
     @property
     def costs(self) -> np.ndarray[Any, np.dtype[np.float64]]:
         """What the rule paid, or earned, in each round."""
-        return self._game.terms.sign * self._game.loop.paid[:, 0] + 0.0
+        return self._game.terms.sign * self._rounds.paid + 0.0
 
     @property
     def decisions(self) -> list[Any]:
@@ -63,7 +81,8 @@ class Result(Summary[A]):
         import polars as pl
 
         cells, picks = self._history()
-        labels = self._table.labels
+        labels, rounds = self._table.labels, self._rounds
+        numbers = np.arange(1, len(picks) + 1) if rounds.numbers is None else rounds.numbers
         details = [self.space.details(each) for each in cells]
         shown = {"decision": cells, **{key: [each[key] for each in details] for key in details[0]}}
         keys = self._table.values
@@ -76,21 +95,22 @@ class Result(Summary[A]):
                 for key, each in shown.items()
             },
             "reward" if self.maximize else "cost": self.costs,
-            "total": self.costs.cumsum(),
+            "total": self.costs.cumsum()
+            if rounds.totals is None
+            else self._game.terms.sign * rounds.totals + 0.0,
         }
         label = self._table.label_column
         return pl.DataFrame(
             {
                 "round" if not label or label in columns else label: (
-                    np.arange(1, self.rounds + 1) if labels is None else labels
+                    numbers if labels is None else labels
                 ),
                 **columns,
             }
         )
 
     def _history(self) -> tuple[Any, Any]:
-        loop = self._game.loop
-        return self.space.history(loop.marks, loop.archive.numbers)
+        return self.space.history(self._rounds.marks, self._game.loop.archive.numbers)
 
 
 def _as_cell(value: Any) -> Any:

@@ -52,6 +52,7 @@ class Summary(Generic[A]):
         self.switches, self.blank_picks = loop.switches, loop.blank_picks
         self.next = game.decision()
         self.tuning = loop.player.tuning()
+        self._totals = terms.sign * loop.totals + 0.0
         self.upkeep: dict[str, int] = {}
         if isinstance(self.space, Keyed):
             moves, rebuilds = loop.player.upkeep(loop.switches)
@@ -74,6 +75,11 @@ class Summary(Generic[A]):
     @property
     def best_cost(self) -> float:
         return self._in_users_terms(self._hindsight[1])
+
+    @property
+    def totals(self) -> dict[Any, float]:
+        """The total of each option, edge or key, with blanks filled in."""
+        return dict(zip(self.space.names, self._totals.tolist(), strict=False))
 
     @property
     def best_exact(self) -> bool:

@@ -109,6 +109,8 @@ class Perturber(Tuned):
     drawn: int
     """The number of the noise in hand, from 1."""
 
+    transient = {"drawn"}
+
     def __init__(self, setting: Setting, kind: Any) -> None:
         space = setting.space
         self.noise, self.oracle, self.key = kind, space.oracle(), setting.key("noise")

@@ -21,6 +21,8 @@ class Uniform(Struct):
     schedule: Schedule
     sign: float
 
+    transient = {"values", "race"}
+
     def __init__(self, space: Space[Any], epsilon: float | None, horizon: int) -> None:
         self.values, self.sign = floats(space.dimension), 1.0
         self.schedule = Schedule(epsilon, horizon, space.diameter)

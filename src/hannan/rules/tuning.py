@@ -83,6 +83,8 @@ class Epochs(Player):
     restarts: int
     past_bounds: float
 
+    transient = {"zeros"}
+
     def __init__(
         self,
         inner: Tuned,

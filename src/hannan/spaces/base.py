@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from hannan.engine.arrays import Floats, Ints
 from hannan.errors import InputError, listing
@@ -45,6 +45,9 @@ class Space(ABC, Generic[A]):
     decides_ahead = True
     """Whether `update` may already make the next decision, which saves a call."""
     grows = False
+    """Whether it takes keys as they come, so that `dimension` is only the room for them."""
+    joinable = False
+    """Whether options can join later. It then has `with_names`."""
     archive_words = 0
     """The most that `Action.mark` adds to an archive."""
 
@@ -93,6 +96,23 @@ class Space(ABC, Generic[A]):
     def describe(self, action: A) -> str:
         """An action in a line of text."""
         return listing(action) if isinstance(action, tuple) else str(action)
+
+    def recipe(self) -> dict[str, Any]:
+        """What a state file keeps of this space: arrays, numbers, text, and lists of names."""
+        return {"names": self.names}
+
+    @classmethod
+    def from_recipe(cls, recipe: dict[str, Any]) -> Self:
+        return cls(**recipe)
+
+    def with_names(self, names: Sequence[Hashable]) -> Self:
+        return self.from_recipe(self.recipe() | {"names": names})
+
+    def difference(self, other: "Space[Any]") -> str | None:
+        """Why a state with this space cannot go on with the other, after "was made for"."""
+        if type(self) is not type(other):
+            return f"{type(self).__name__}, not {type(other).__name__}"
+        return None
 
     def offers(self, part: str) -> bool:
         return getattr(type(self), part) is not getattr(Space, part)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from math import inf, isfinite, sqrt
 from numbers import Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -63,6 +63,14 @@ class Custom(Space[Floats]):
     @property
     def euclidean_diameter(self) -> float:
         return self.diameter if self.declared else sqrt(self.dimension)
+
+    def recipe(self) -> dict[str, Any]:
+        diameter = self.diameter if self.declared else None
+        return {"names": self.names, "diameter": diameter, "signed": self.signed}
+
+    @classmethod
+    def from_recipe(cls, recipe: dict[str, Any]) -> Self:
+        return cls(recipe.pop("names"), **recipe)
 
     def action(self) -> Action:
         return Point(self.dimension)

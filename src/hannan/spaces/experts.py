@@ -41,6 +41,7 @@ class Experts(Space[N]):
     names: Sequence[N]
     diameter = 2.0
     least_norm = 1.0
+    joinable = True
 
     @overload
     def __init__(self: "Experts[int]", names: int) -> None: ...

@@ -15,10 +15,13 @@ from hannan.engine.struct import Struct
 from hannan.errors import InputError, suggest
 from hannan.spaces.base import Space
 from hannan.spaces.mixtures import Mixture
+from hannan.spaces.naming import MOST_NAMES
 from hannan.spaces.parts import Action, Gauge, Hull, Round
 from hannan.spaces.vectors import Vector
 
 A = TypeVar("A")
+
+_FIRST_ROOM = 64
 
 
 class Keeper(Struct):
@@ -76,8 +79,47 @@ class View(Action):
 class Keyed(Space[A]):
     noun, missing, signed, closable, cost_range = "key", 0.0, False, False, (0.0, 1.0)
     move_noun: str
-    exact = True
-    """Whether the rules' oracle is exact."""
+    names: list[Any]
+
+    def __init__(self, keys: list[Any] | None) -> None:
+        self.grows, self.names = keys is None, keys or []
+        self.room = len(self.names) or _FIRST_ROOM
+        self.diameter, self.single = len(self.names) ** 2 // 2, len(self.names) == 1
+        self.exact = not self.grows
+        """Whether the rules have an exact oracle."""
+
+    @property
+    def dimension(self) -> int:
+        return self.room
+
+    def recipe(self) -> dict[str, Any]:
+        return {"names": self.names, "room": self.room if self.grows else None}
+
+    @classmethod
+    def from_recipe(cls, recipe: dict[str, Any]) -> Self:
+        space = cls(None if recipe["room"] else recipe["names"])
+        if space.grows:
+            space.room = recipe["room"]
+            space.indices(recipe["names"])
+        return space
+
+    def _admit(self, keys: Sequence[Any]) -> None:
+        exact, known = self.lookup.exact, len(self.names)
+        try:
+            new = checked_keys(key for key in dict.fromkeys(keys) if key not in exact)
+        except TypeError as error:
+            raise InputError(f"A key must be text or a number, but this is of {error}.") from None
+        if known + len(new) > MOST_NAMES:
+            raise InputError(f"A {self.action_noun} takes at most {MOST_NAMES:,} keys.")
+        if new:
+            exact.update(zip(new, range(known, known + len(new)), strict=True))
+            self.names += new
+            while self.room < len(self.names):
+                self.room *= 2
+            self.rank_newcomers(known)
+
+    def rank_newcomers(self, known: int) -> None:
+        """Take note of the keys after the first `known`."""
 
     @abstractmethod
     def keepers(self) -> tuple[Keeper, ...]:
@@ -115,7 +157,9 @@ class Keyed(Space[A]):
         return Mixture(self, boxed=True)
 
     def indices(self, keys: Sequence[Any]) -> Ints:
-        """The coordinate of each key."""
+        """The coordinate of each key. A growing space takes in those that are new."""
+        if self.grows:
+            self._admit(keys)
         with suppress(TypeError, OverflowError):
             if self._lowest is not None:
                 found = np.frombuffer(array.array("q", keys), np.int64) - self._lowest
@@ -133,7 +177,7 @@ class Keyed(Space[A]):
         counts_up = type(first) is int and list(self.names) == [
             *range(first, first + self.dimension)
         ]
-        return first if counts_up else None  # type: ignore[return-value]
+        return first if counts_up else None
 
     def index(self, name: Hashable) -> int:
         if not self.knows(name):

@@ -40,6 +40,8 @@ def as_names(names: int | Iterable[Hashable], noun: str) -> Sequence[Hashable]:
     listed: Sequence[Hashable]
     if not isinstance(names, Iterable):
         listed = range(names)
+    elif isinstance(names, range) and names == range(len(names)):
+        listed = names
     elif isinstance(names, set | frozenset):
         listed = sorted(names, key=repr)  # a set's own order changes from run to run
     else:

@@ -133,6 +133,8 @@ class Gibbs(Struct):
     log_count: float
     """The logarithm of the number of actions."""
 
+    transient = {"log_count"}
+
     def clear(self) -> None:
         fill(self.totals, 0.0)
 

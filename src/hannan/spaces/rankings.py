@@ -9,6 +9,7 @@ import numpy as np
 from hannan.engine.arrays import Floats, Ints, floats
 from hannan.engine.sorting import Sorter
 from hannan.engine.vectors import affine
+from hannan.spaces.hindsight import Hindsight
 from hannan.spaces.keyed import Keeper, Keyed, checked_keys, sort_keys
 from hannan.spaces.naming import as_names
 from hannan.spaces.parts import Action, Oracle
@@ -22,7 +23,8 @@ _KEYS_SORTED_A_REQUEST = 256
 class Rankings(Keyed[tuple[Any, ...]]):
     """Order a list. A request costs its key's position, the first being 1.
 
-    The list starts in the order given, or sorted if `names` is a set.
+    The list starts in the order given, or sorted if `names` is a set. With no names it starts
+    empty, and a new key is put at the end and pays that position.
 
     Examples
     --------
@@ -33,13 +35,10 @@ class Rankings(Keyed[tuple[Any, ...]]):
 
     action_noun, move_noun = "list", "shifts"
 
-    def __init__(self, names: int | Iterable[Hashable]) -> None:
-        unordered = isinstance(names, set | frozenset)
-        keys = checked_keys(as_names(names, self.noun))
-        self.names = sort_keys(keys) if unordered else keys
-        count = self.dimension
-        self.diameter, self.least_norm = count**2 // 2, count * (count + 1) / 2
-        self.single = count == 1
+    def __init__(self, names: int | Iterable[Hashable] | None = None) -> None:
+        keys = None if names is None else checked_keys(as_names(names, self.noun))
+        super().__init__(sort_keys(keys) if keys and isinstance(names, set | frozenset) else keys)
+        self.least_norm = len(self.names) * (len(self.names) + 1) / 2
 
     def action(self) -> Action:
         return Vector(self.dimension)
@@ -51,11 +50,15 @@ class Rankings(Keyed[tuple[Any, ...]]):
         return tuple(AdjustingList(self.dimension, growth) for growth in _GROWTHS)
 
     def batch_terms(self) -> tuple[float, float]:
-        return self.dimension / _KEYS_SORTED_A_REQUEST, 0.0
+        return inf if self.grows else self.dimension / _KEYS_SORTED_A_REQUEST, 0.0
+
+    def hindsight(self, totals: Floats) -> Hindsight:
+        count = len(self.names)
+        return Hindsight(HeaviestFirst(count), floats(count, totals[:count]), Vector(count))
 
     def arrangement(self, held: Any) -> tuple[Any, ...]:
         order = held.order if isinstance(held, AdjustingList) else np.argsort(held.values)
-        return tuple(map(self.names.__getitem__, order.tolist()))
+        return tuple(map(self.names.__getitem__, order[: len(self.names)].tolist()))
 
 
 class HeaviestFirst(Oracle):
@@ -84,7 +87,7 @@ class AdjustingList(Keeper):
 
     def __init__(self, count: int, growth: float) -> None:
         self.order, self.places, self.scores = np.arange(count), np.arange(count), floats(count)
-        self.count, self.unit, self.growth = count, 1.0, growth
+        self.unit, self.growth = 1.0, growth
 
     def at(self, key: int) -> float:
         return float(self.places[key] + 1)

@@ -32,7 +32,7 @@ class TopK(Space[tuple[Any, ...]]):
     ('eu', 'asia')
     """
 
-    action_noun = "selection"
+    action_noun, joinable = "selection", True
     k: int
 
     def __init__(self, names: int | Iterable[Hashable], k: int) -> None:
@@ -42,6 +42,13 @@ class TopK(Space[tuple[Any, ...]]):
         self.k = self.least_norm = int(k)
         self.diameter, self.single = 2 * min(k, self.dimension - k), k == self.dimension
         self.archive_words = self.k + 1
+
+    def recipe(self) -> dict[str, Any]:
+        return {"names": self.names, "k": self.k}
+
+    def difference(self, other: Any) -> str | None:
+        other_k = None if getattr(other, "k", None) == self.k else f"the top {self.k}"
+        return other_k or super().difference(other)
 
     def action(self) -> Action:
         return Subset(self.k)

@@ -92,6 +92,29 @@ def _part_repeated_hours(times: Any, doubtful: NDArray[np.bool_], series: Any) -
     return parted
 
 
+def by_date_order(labels: pl.Series) -> dict[str, pl.Series]:
+    """For dates such as 03/04/2024, their ISO text under each order, dmy or mdy, that fits all."""
+    first = _DATE.match(labels[0].lower()) if labels.dtype == pl.String and labels[0] else None
+    if not (first and first["c"] and (first["a"] + first["b"]).isdigit() and len(first["a"]) < 3):
+        return {}
+    parts = labels.str.to_lowercase().str.extract_groups(_DATE.pattern).struct.unnest()
+    clocks = labels.str.replace(r"^\D*\d+\D+\d+\D+\d+", "")
+    found = {}
+    for name, order in ("dmy", "cba"), ("mdy", "cab"):
+        days = parts.select(_midnight(*order)).to_series()
+        if days.null_count() == labels.null_count():
+            found[name] = (days.dt.to_string("%F") + clocks).alias(labels.name)
+    return {"dmy": found["dmy"]} if "dmy" in found and labels[0][first.end("a")] == "." else found
+
+
+def shifts_to_second_pass(labels: pl.Series) -> NDArray[np.int64]:
+    """What `read_times` adds for each label if it is in the second pass of a repeated hour."""
+    times, wall = read_times(labels, None, "")
+    if wall is None or not np.array_equal(np.asarray(times), wall):
+        return np.zeros(len(labels), np.int64)
+    return may_repeat(pl.Series(wall).cast(pl.Datetime("us"))) * (_HOUR // 2)
+
+
 def may_repeat(moments: pl.Series) -> NDArray[np.bool_]:
     """Which local times fall where clocks are put back: the small hours of an autumn Sunday."""
     if not isinstance(moments.dtype, pl.Datetime) or moments.dtype.time_zone:
@@ -147,8 +170,7 @@ def _readings(labels: pl.Series) -> list[pl.Series]:
     return [moments for moments in readings if not moments.has_nulls()]
 
 
-def _moment(year: str, month: str, day: str) -> pl.Expr:
-    """The moment in UTC, given which parts of the date hold what; null if there is none such."""
+def _midnight(year: str, month: str, day: str) -> pl.Expr:
     named = pl.col(month).str.head(3).replace(_MONTHS, [str(n + 1) for n in range(12)])
     short = pl.when(_number(year) < 69).then(2000).otherwise(1900)
     century = pl.when(pl.col(year).str.len_bytes() > 2).then(0).otherwise(short)
@@ -158,13 +180,17 @@ def _moment(year: str, month: str, day: str) -> pl.Expr:
         named,
         pl.col(day).fill_null("1"),
     )
+    return date.str.to_datetime("%Y-%m-%d", time_unit="us", strict=False)
+
+
+def _moment(year: str, month: str, day: str) -> pl.Expr:
+    """The moment in UTC, given which parts of the date hold what; null if there is none such."""
     of_twelve = _number("hour") % 12 + 12 * (pl.col("half") == "pm")
     hour = of_twelve.fill_null(_number("hour"))
     east = pl.when(pl.col("sign") == "-").then(-1).otherwise(1)
     offset = east * (60 * _number("zone_hour") + _number("zone_minute"))
     seconds = 60 * (60 * hour + _number("minute") - offset) + _number("second")
-    midnight = date.str.to_datetime("%Y-%m-%d", time_unit="us", strict=False)
-    return midnight + pl.duration(microseconds=(1e6 * seconds).cast(int))
+    return _midnight(year, month, day) + pl.duration(microseconds=(1e6 * seconds).cast(int))
 
 
 def _number(part: str) -> pl.Expr:

@@ -49,7 +49,7 @@ def spread(
         return place(int(found[0] if len(found) else round_rows[row]))
 
     names = options.gather(_first_rows(columns)).to_list()
-    return Table(values, names, labels.gather(round_rows), locate=locate)
+    return Table(values, names, labels.gather(round_rows), locate=locate, is_long=True)
 
 
 def _number_rounds(labels: pl.Series, columns: _Codes, place: str) -> _Codes:

@@ -1,12 +1,14 @@
 """A table of readings: a row a round, a column an option or edge."""
 
 import sys
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from hannan.errors import InputError
 
 # Stands in a table for text that the user declared a failure, such as "timeout".
 FAILED = -sys.float_info.max
@@ -31,3 +33,33 @@ class Table:
     """What the user should know about how the table was read."""
     locate: Callable[[int, int], str] = _count_rows
     """Where the cell `values[row, column]` came from, such as "costs.csv, line 7"."""
+    is_long: bool = False
+    """Whether it was given as a row a reading, so that no column was named in advance."""
+
+    def take(self, rows: Any) -> "Table":
+        """Some rows, by a slice or by their rising numbers."""
+        numbers = range(len(self.values))[rows] if isinstance(rows, slice) else rows
+        if len(numbers) == len(self.values):
+            return self
+        return replace(
+            self,
+            values=self.values[rows],
+            labels=None if self.labels is None else self.labels[rows],
+            locate=lambda row, column: self.locate(int(numbers[row]), column),
+        )
+
+    def without_empty_rows(self) -> "Table":
+        empty = np.isnan(self.values[:, 0])
+        empty[empty] = np.isnan(self.values[empty]).all(axis=1)
+        if empty.all():
+            raise InputError("The table holds no reading at all. Give at least one round.")
+        return self.take(np.flatnonzero(~empty))
+
+    def without(self, names: Collection[Hashable]) -> "Table":
+        kept = {i: name for i, name in enumerate(self.names or ()) if name not in names}
+        return replace(
+            self,
+            values=self.values.take(list(kept), axis=1),
+            names=list(kept.values()),
+            locate=lambda row, column: self.locate(row, list(kept)[column]),
+        )

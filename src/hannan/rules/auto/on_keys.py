@@ -36,6 +36,8 @@ class AutoOnKeepers(Player):
     moves: int
     rebuilds: int
 
+    transient = {"batch_base", "batch_slope"}
+
     def __init__(self, setting: Any, sticky: bool, move_cost: float, first: int = 0) -> None:
         space = setting.space
         self.keepers, self.first, self.move_cost = space.keepers(), first, move_cost

@@ -17,6 +17,8 @@ class AutoOnOracle(Player):
     least_norm: float
     ones: Floats
 
+    transient = {"ones"}
+
     def __init__(self, setting: Setting, sticky: bool) -> None:
         space = setting.space
         self.heuristics, self.safe_advice = Heuristics(space, sticky), space.action()

@@ -3,9 +3,9 @@
 import copy
 import re
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -89,6 +89,46 @@ class Paths(Space[Route]):
         self.diameter = min(2 * network.longest, arcs)
         self.archive_words = network.longest + 1
         self._hops: int | None = None
+
+    def recipe(self) -> dict[str, Any]:
+        graph = {field.name: getattr(self.graph, field.name) for field in fields(self.graph)}
+        return graph | {"source": self.source, "target": self.target}
+
+    @classmethod
+    def from_recipe(cls, recipe: dict[str, Any]) -> Self:
+        ends = recipe.pop("source"), recipe.pop("target")
+        return cls(Graph(**recipe), *ends)
+
+    def difference(self, other: Any) -> str | None:
+        if not isinstance(other, Paths):
+            return super().difference(other)
+        if (str(self.source), str(self.target)) != (str(other.source), str(other.target)):
+            was, now = (f"from {each.source} to {each.target}" for each in (self, other))
+            return f"routes {was}, not {now}"
+        ours, theirs = self._edges(), other._edges()
+        for name in (*ours, *theirs) if ours != theirs else ():
+            if ours.get(name) != theirs.get(name):
+                was, now = (each.get(name, "is missing") for each in (ours, theirs))
+                return f"another graph: there edge {name} {was}, and here it {now}"
+        return None
+
+    def _edges(self) -> dict[str, str]:
+        graph = self.graph
+        nodes = [
+            f"zone {node}" if zone else node
+            for node, zone in zip(graph.nodes, graph.zones.tolist(), strict=True)
+        ]
+        rows = zip(
+            self.names,
+            graph.tails.tolist(),
+            graph.heads.tolist(),
+            graph.two_way.tolist(),
+            strict=True,
+        )
+        return {
+            str(name): f"leads from {nodes[a]} to {nodes[b]}{' and back' * both}"
+            for name, a, b, both in rows
+        }
 
     def action(self) -> Action:
         return Subset(self.network.longest)

@@ -35,6 +35,8 @@ class Flows(Hull):
     search: Search
     tracer: Tracer
 
+    transient = {"network", "backward", "costs", "lengths", "search"}
+
     def __init__(self, network: Network) -> None:
         nodes, arcs = network.nodes(), len(network.forward.edges)
         self.network, self.backward = network, network.forward.reversed(np.arange(arcs))

@@ -37,6 +37,8 @@ class Walks(Gibbs):
     walk: Subset
     tracer: Tracer
 
+    transient = {"network", "masses", "to_go"}
+
     def __init__(self, network: Network, edges: int, hops: int | None) -> None:
         self.network, self.totals, self.tracer = network, floats(edges), Tracer(network)
         self.top, self.step = (0, 0) if hops is None else (hops, 1)

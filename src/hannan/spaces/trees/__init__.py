@@ -1,17 +1,17 @@
 """Binary search trees."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from math import log2
 from typing import Any
 
 import numpy as np
 
-from hannan.engine.arrays import Floats, Ints, floats
+from hannan.engine.arrays import Floats, floats
 from hannan.errors import InputError, listing
 from hannan.spaces.hindsight import Hindsight
 from hannan.spaces.keyed import Keeper, Keyed, checked_keys, sort_keys
-from hannan.spaces.naming import MOST_NAMES, as_names
+from hannan.spaces.naming import as_names
 from hannan.spaces.parts import Action, Gibbs, Oracle
 from hannan.spaces.trees.adjusting import SPLAY, AdjustingTree
 from hannan.spaces.trees.forest import Forest
@@ -23,7 +23,6 @@ from hannan.spaces.vectors import Vector
 MOST_WEIGHED, MOST_EXACT, MOST_EXACT_IN_HINDSIGHT = 500, 3_000, 25_000
 
 _DISCOUNTS = (0.999, 0.99, SPLAY)
-_FIRST_ROOM = 64
 
 
 class Trees(Keyed[SearchTree]):
@@ -44,44 +43,23 @@ class Trees(Keyed[SearchTree]):
     """
 
     action_noun, move_noun = "tree", "rotations"
-    names: list[Any]
 
     def __init__(self, keys: int | Iterable[Hashable] | None = None) -> None:
-        self.grows = keys is None
         if isinstance(keys, set | frozenset):
             keys = list(keys)
-        self.names = [] if keys is None else sort_keys(checked_keys(as_names(keys, self.noun)))
+        super().__init__(
+            None if keys is None else sort_keys(checked_keys(as_names(keys, self.noun)))
+        )
         count = len(self.names)
-        self.ranks = Ranks(count or _FIRST_ROOM)
+        self.ranks = Ranks(self.room)
         self._growing = GrowingRanks(self.ranks)
-        self.exact, self.single = 0 < count <= MOST_EXACT, count == 1
-        self.diameter = count**2 // 2
+        self.exact = 0 < count <= MOST_EXACT
         self.least_norm = sum(count + 1 - 2**level for level in range(count.bit_length()))
 
-    @property
-    def dimension(self) -> int:
-        """A growing tree has room for more keys than it holds."""
-        return len(self.ranks.ranks)
-
-    def indices(self, keys: Sequence[Any]) -> Ints:
-        if self.grows:
-            self._admit(keys)
-        return super().indices(keys)
-
-    def _admit(self, keys: Sequence[Any]) -> None:
-        exact, known = self.lookup.exact, len(self.names)
-        try:
-            new = checked_keys(key for key in dict.fromkeys(keys) if key not in exact)
-        except TypeError as error:
-            raise InputError(f"A key must be text or a number, but this is of {error}.") from None
-        if known + len(new) > MOST_NAMES:
-            raise InputError(f"A tree takes at most {MOST_NAMES:,} keys.")
-        if new:
-            exact.update(zip(new, range(known, known + len(new)), strict=True))
-            self.names += new
-            if len(self.names) > self.dimension:
-                self.ranks.ranks = np.resize(self.ranks.ranks, max(len(self.names), 2 * known))
-            self._growing.admit(self.names, known)
+    def rank_newcomers(self, known: int) -> None:
+        if self.room > len(self.ranks.ranks):
+            self.ranks.ranks = np.resize(self.ranks.ranks, self.room)
+        self._growing.admit(self.names, known)
 
     def action(self) -> Action:
         return Vector(self.dimension)

@@ -1,0 +1,128 @@
+"""What choose, route, tree and rank have in common."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from hannan import rules
+from hannan.cli import printing
+from hannan.cli.options import Gaps, Layout, Run, split_names
+from hannan.cli.outputs import check_outputs, write_rounds
+from hannan.cli.state import StateFile, locked, progress_of
+from hannan.game.terms import Terms, checked_seed
+from hannan.replaying import replay
+from hannan.result import Result
+from hannan.spaces import Space
+from hannan.storage.archive import refusing_damage
+from hannan.tables import Table
+
+Writer = Callable[[Sequence[Result[Any]], Path], None]
+
+
+class Backtest:
+    """Replays each rule over the whole input."""
+
+    saved_space: Space[Any] | None = None
+    label_column: str | None = None
+
+    def __init__(self, run: Run, gaps: Gaps, maximize: bool) -> None:
+        self.run, self.gaps = run, gaps
+        self.rules = list(dict.fromkeys(map(rules.parse, run.rule or ["auto"])))
+        self.terms: dict[str, Any] = (
+            run.terms() | gaps.terms() | {"maximize": maximize, "seed": checked_seed(run.seed)}
+        )
+
+    def read_table(self, path: str, layout: Layout, space: Space[Any] | None = None) -> Table:
+        from hannan.io import read_table
+
+        known = space or self.saved_space
+        options: dict[str, Any] = layout.terms() | {
+            "time": layout.time or self.label_column or None
+        }
+        return read_table(
+            path, names=known.names if known else None, failed=self.terms["failed"], **options
+        )
+
+    def finish(self, data: Any, space: Space[Any], write: Writer = write_rounds) -> int:
+        results = []
+        for rule in self.rules:
+            with printing.progress(str(rule)) as progress:
+                closed = split_names(self.gaps.unavailable, space.names) or None
+                results.append(
+                    replay(data, space, rule, unavailable=closed, progress=progress, **self.terms)
+                )
+        self.deliver(results, write, {})
+        return 0
+
+    def deliver(self, results: Sequence[Result[Any]], write: Writer, more: dict[str, Any]) -> None:
+        if self.run.out:
+            write(results, self.run.out)
+        printing.show(results, self.run.json, more)
+
+
+class DailyRun(Backtest):
+    """Goes on from a state, with the rounds that it has not seen."""
+
+    def __init__(self, run: Run, gaps: Gaps, maximize: bool, state: StateFile) -> None:
+        from hannan.jobs.deciding import DecidingJob
+
+        super().__init__(run, gaps, maximize)
+        self.state, self.job = state, None
+        state.check_kind("learner")
+        if state.record is None:
+            return
+        if state.record.facts.get("space") == "Custom":
+            raise state.refuse("holds a Custom learner, which needs its oracle in Python")
+        with refusing_damage(state.path):
+            self.job = DecidingJob.from_record(state.record)
+        self.saved_space, self.label_column = (
+            self.job.game.space,
+            self.job.ledger.memory.label_column,
+        )
+        saved, asked = self.job.game.terms, Terms.checked(self.rules[0], **self.terms)
+        given = {"rule": run.rule, "seed": run.seed is not None} | {
+            name: value not in (None, ()) and value is not False
+            for name, value in self.terms.items()
+            if name != "seed"
+        }
+        state.check_settings(
+            saved.comparable(self.saved_space),
+            {
+                name: value
+                for name, value in asked.comparable(self.saved_space).items()
+                if given[name]
+            },
+        )
+        self.terms["failed"] = saved.failed
+
+    def finish(self, data: Any, space: Space[Any], write: Writer = write_rounds) -> int:
+        from hannan.jobs.deciding import DecidingJob
+
+        if self.saved_space and (difference := self.saved_space.difference(space)):
+            raise self.state.refuse(f"was made for {difference}")
+        job = self.job or DecidingJob.starting(
+            space, Terms.checked(self.rules[0], **self.terms), data
+        )
+        with printing.progress(str(job.game.terms.rule)) as progress:
+            closed = split_names(self.gaps.unavailable, space.names)
+            result = job.feed(data, closed, progress=progress, **self.state.delivery)
+        # The state goes first: a rerun can make the output from it, but not the other way round.
+        self.state.save(job)
+        self.deliver([result], write, progress_of(job))
+        return self.state.exit_code(job)
+
+
+@contextmanager
+def deciding(
+    run: Run | None,
+    inputs: Sequence[str | Path],
+    gaps: Gaps | None = None,
+    maximize: bool = False,
+    exports: Sequence[str] = (),
+) -> Iterator[Backtest]:
+    """Refuses bad options before a large file is read. `exports` are further suffixes for --out."""
+    run, gaps = run or Run(), gaps or Gaps()
+    check_outputs(run, inputs, exports)
+    with locked(run, inputs, len(set(run.rule))) as state:
+        yield DailyRun(run, gaps, maximize, state) if state else Backtest(run, gaps, maximize)

@@ -1,0 +1,204 @@
+"""A learner that is fed files, and learns each round once."""
+
+import dataclasses
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from hannan.engine.arrays import Ints
+from hannan.errors import InputError, listing
+from hannan.game.game import Game
+from hannan.game.matching import merge_directions
+from hannan.game.request_game import new_game
+from hannan.game.streams import as_stream
+from hannan.game.terms import Terms
+from hannan.jobs import labels
+from hannan.jobs.ledger import Delivery, Ledger, describe_rows
+from hannan.replaying import Progress, play
+from hannan.result import Result
+from hannan.result.replayed import Rounds
+from hannan.spaces import Space
+from hannan.spaces.keyed import Keyed
+from hannan.storage.archive import Record
+from hannan.storage.games import game_record, record_game
+from hannan.storage.names import encode
+from hannan.tables import Table, dates
+
+
+class DecidingJob:
+    def __init__(self, game: Game[Any]) -> None:
+        self.game, self.ledger = game, Ledger(paid=np.float64, mark=np.int32)
+        self.new_rounds, self.changed = 0, True
+        self.notes: list[str] = []
+
+    @classmethod
+    def starting(cls, space: Space[Any], terms: Terms, data: Any) -> "DecidingJob":
+        """A long table's options join as they appear, just as they would over several runs."""
+        if space.joinable and data.is_long:
+            blank = np.isnan(data.without_empty_rows().values[0]).tolist()
+            space = space.with_names(
+                [name for name, late in zip(data.names, blank, strict=True) if not late]
+            )
+        return cls(new_game(space, terms))
+
+    @classmethod
+    def from_record(cls, record: Record) -> "DecidingJob":
+        job = cls(record_game(record))
+        job.changed = False
+        if "ledger" in record.facts:
+            job.ledger.restore(record)
+            archive, kept = job.game.loop.archive, record.get("archive")
+            archive.numbers, archive.used, archive.latest = (
+                kept["numbers"],
+                len(kept["numbers"]),
+                int(kept["latest"]),
+            )
+        return job
+
+    def to_record(self) -> Record:
+        record, archive = game_record(self.game), self.game.loop.archive
+        self.ledger.store(record)
+        record.put(
+            "archive", {"numbers": archive.numbers[: archive.used], "latest": archive.latest}
+        )
+        return record
+
+    def feed(
+        self,
+        data: Any,
+        unavailable: list[Any] | None = None,
+        append: bool = False,
+        stamp: str | None = None,
+        progress: Progress | None = None,
+    ) -> Result[Any]:
+        """Learn the new rounds of a table or a list of keys. The result has all its rows."""
+        game, ledger = self.game, self.ledger
+        if isinstance(game.space, Keyed):
+            table, delivery = self._requests(data)
+        else:
+            table = merge_directions(data.without_empty_rows(), game.space)
+            delivery = self._readings(table)
+        if not len(ledger) and game.loop.turn.number and delivery.keys is None and not append:
+            raise InputError(
+                "This state has no record of its rounds. If these are new, say --append."
+            )
+        delivery = dataclasses.replace(delivery, append=append, stamp=stamp)
+        entries, changed = ledger.recognise(delivery)
+        rows = np.flatnonzero(entries < 0)
+        self.notes += describe_rows(
+            "Changed since it was learned",
+            changed,
+            delivery.place,
+            table.labels,
+            "What was learned is kept.",
+        )
+        if len(rows):
+            self._note_late(delivery, rows, table)
+            paid, marks = self._play(table.take(rows), progress)
+            ledger.enter(delivery, entries, rows, paid=paid, mark=marks)
+            last = game.loop.turn.number if delivery.keys is None else table.labels[int(rows[-1])]
+            ledger.memory.last_round = encode(last)
+            self.new_rounds, self.changed = len(rows), True
+        if unavailable or entries.max() == len(ledger) - 1:
+            self._close(table, unavailable or [])
+        paid = ledger.notes["paid"]
+        totals = paid.cumsum()[entries]
+        numbers = entries + (1 + game.loop.turn.number - len(ledger))
+        if delivery.keys is None:
+            table = dataclasses.replace(table, labels=None, label_column=None)
+        rounds = Rounds(paid[entries], ledger.notes["mark"][entries], totals, numbers)
+        return Result(game, dataclasses.replace(table, notes=(*table.notes, *self.notes)), rounds)
+
+    def _requests(self, keys: list[Any]) -> tuple[Table, Delivery]:
+        stream: Any = as_stream(keys, self.game.space)  # type: ignore[arg-type]
+        self.game.make_room()
+        # Two small numbers for each key, as a digest keeps only seven digits.
+        values = np.column_stack(np.divmod(stream, 4096)).astype(float)
+        return Table(stream), Delivery(values, ["high", "low"], lambda row: f"Request {row + 1}")
+
+    def _readings(self, table: Table) -> Delivery:
+        memory, space = self.ledger.memory, self.game.space
+        names = [
+            name
+            if space.joinable and space.lookup.get(name) is None
+            else space.names[space.index(name)]
+            for name in table.names or ()
+        ]
+        if (
+            space.joinable
+            and all(space.lookup.get(name) is None for name in names)
+            and not table.is_long
+        ):
+            raise InputError(
+                f"The state's options are {listing(space.names)}; this table has none of them."
+            )
+        delivery = Delivery(table.values, names, lambda row: table.locate(row, 0))
+        if not labels.is_label(table.labels, table.label_column):
+            return delivery
+        if table.labels.has_nulls():
+            place = delivery.place(table.labels.is_null().arg_true()[0])
+            raise InputError(f"{place} has no label, and a state knows rounds by theirs. Add it.")
+        plain, memory.date_order = labels.settled(table.labels, memory.date_order)
+        keys, kind = labels.label_keys(plain, delivery.place(0), np.zeros(len(plain), np.int64))
+        memory.label_column = table.label_column
+        delivery = dataclasses.replace(delivery, keys=keys, label_kind=kind)
+        return self._second_pass(delivery, plain) if kind == "dates" else delivery
+
+    def _second_pass(self, delivery: Delivery, plain: Any) -> Delivery:
+        """A file that opens inside a repeated hour, with other readings, is its second pass."""
+        keys, shifts = np.array(delivery.keys), dates.shifts_to_second_pass(plain)
+        if shifts[0] and len(self.ledger):
+            entries, changed = self.ledger.recognise(delivery)
+            latest = self.ledger.notes["key"][-1]
+            second = self.ledger.find(keys + shifts)[0] >= 0 or latest < keys[0] + 2 * shifts[0]
+            if entries[0] >= 0 and 0 in changed and second and len(set(keys + shifts)) == len(keys):
+                keys += shifts
+        return dataclasses.replace(delivery, keys=keys)
+
+    def _note_late(self, delivery: Delivery, rows: Ints, table: Table) -> None:
+        if len(self.ledger) and delivery.keys is not None and delivery.label_kind != "text":
+            late = rows[delivery.keys[rows] < self.ledger.notes["key"][-1]]
+            self.notes += describe_rows(
+                "New, but earlier than the last round",
+                late,
+                delivery.place,
+                table.labels,
+                "It is learned now.",
+            )
+
+    def _play(self, table: Table, progress: Progress | None) -> tuple[Any, Any]:
+        """New options join with the file, or if it is long, at their first reading."""
+        game, paid, marks = self.game, [], []
+        names = list(table.names or ()) if game.space.joinable else []
+        firsts = np.isnan(table.values).argmin(axis=0) * table.is_long if names else ()
+        joins = {
+            name: int(at)
+            for name, at in zip(names, firsts, strict=True)
+            if game.space.lookup.get(name) is None
+        }
+        for start, stop in pairwise(sorted({0, *joins.values(), len(table.values)})):
+            if newcomers := [name for name, at in joins.items() if at == start]:
+                game.add(newcomers)
+                self.notes.append(f"Joined, level with the worst so far: {listing(newcomers)}.")
+            part = table.take(slice(start, stop))
+            if waiting := {name for name, at in joins.items() if at > start}:
+                part = part.without(waiting)
+            play(game, part, None, progress)
+            paid.append(game.loop.paid[:, 0])
+            marks.append(game.loop.marks)
+        return np.concatenate(paid), np.concatenate(marks)
+
+    def _close(self, table: Table, unavailable: list[Any]) -> None:
+        """An option whose column is gone has left, and cannot be next."""
+        game, space = self.game, self.game.space
+        gone = []
+        if space.joinable and not table.is_long:
+            present = set(map(space.lookup.get, table.names or ()))
+            gone = [name for i, name in enumerate(space.names) if i not in present]
+        if gone:
+            self.notes.append(f"Left, having no column any more: {listing(gone)}.")
+        before = game.loop.turn.barred.copy()
+        if gone or unavailable or before.any():
+            game.close([*gone, *unavailable])
+        self.changed |= not np.array_equal(before, game.loop.turn.barred)

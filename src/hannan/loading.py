@@ -1,0 +1,44 @@
+"""Opens whatever was saved."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from hannan.errors import InputError
+from hannan.forecasting import Combiner
+from hannan.learner import Learner
+from hannan.rules import Rule
+from hannan.spaces import Space
+from hannan.storage.archive import Record, read_record, refusing_damage
+from hannan.storage.games import record_game
+
+
+def load(
+    path: str | Path,
+    oracle: Callable[[Any], Any] | None = None,
+    *,
+    space: Space[Any] | None = None,
+    rule: Rule | None = None,
+) -> Any:
+    """The `Learner` or `Combiner` in a file, ready to go on exactly as it would have.
+
+    A file holds no code, so give a `Custom` learner its `oracle` again, and likewise a `space` or a
+    `rule` of your own class. The state of `hannan choose`, `route`, `tree` or `rank` opens as a
+    `Learner`; that of `hannan combine` as an object with a `summary`.
+    """
+    return open_record(read_record(path), path, oracle, space, rule)
+
+
+def open_record(
+    record: Record, path: str | Path, oracle: Any = None, space: Any = None, rule: Any = None
+) -> Any:
+    with refusing_damage(path):
+        if record.facts["kind"] == "combiner":
+            return Combiner.from_record(record)
+        if record.facts["kind"] == "combining":
+            from hannan.jobs.combining import CombiningJob
+
+            return CombiningJob.from_record(record)
+        if record.facts["space"] == "Custom" and oracle is None and space is None:
+            raise InputError(f"{path} holds a Custom learner. Use load(path, oracle=your_oracle).")
+        return Learner.of(record_game(record, oracle, space, rule))

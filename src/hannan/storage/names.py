@@ -1,0 +1,59 @@
+"""Users' names as JSON, keeping their types."""
+
+import datetime
+import decimal
+import math
+import uuid
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from hannan.errors import InputError
+
+_FROM_TEXT: dict[type, Callable[[str], Any]] = {
+    datetime.datetime: datetime.datetime.fromisoformat,
+    datetime.date: datetime.date.fromisoformat,
+    datetime.time: datetime.time.fromisoformat,
+    decimal.Decimal: decimal.Decimal,
+    uuid.UUID: uuid.UUID,
+    float: float,
+}
+_BY_NAME = {kind.__name__: read for kind, read in _FROM_TEXT.items()}
+
+
+def encode(value: Any) -> Any:
+    """Lists and ranges stay such. A tuple or a date becomes {type: content}."""
+    if isinstance(value, np.datetime64):
+        value = value.astype("M8[us]")
+    if isinstance(value, np.generic):
+        value = value.item()
+    if (
+        value is None
+        or isinstance(value, str | int)
+        or (isinstance(value, float) and math.isfinite(value))
+    ):
+        return value
+    if isinstance(value, list):
+        return [each if type(each) is str else encode(each) for each in value]
+    if isinstance(value, tuple):
+        return {"tuple": encode(list(value))}
+    if isinstance(value, range):
+        return {"range": len(value)}
+    for kind in _FROM_TEXT:
+        if isinstance(value, kind):
+            return {kind.__name__: str(value)}
+    raise InputError(
+        f"The name {value!r:.60} cannot be saved. Use text, numbers, dates or tuples of them."
+    )
+
+
+def decode(value: Any) -> Any:
+    if isinstance(value, list):
+        return [each if type(each) is str else decode(each) for each in value]
+    if not isinstance(value, dict):
+        return value
+    ((kind, content),) = value.items()
+    if kind == "tuple":
+        return tuple(decode(content))
+    return range(content) if kind == "range" else _BY_NAME[kind](content)
