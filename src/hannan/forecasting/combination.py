@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hannan.engine.arrays import Floats, Ints
-from hannan.errors import listing
-from hannan.forecasting import hindsight, scores
+from hannan.forecasting import hindsight, notes, scores
 from hannan.forecasting.ordering import Order
 from hannan.forecasting.rules.base import Panel, Rule
 from hannan.forecasting.runner import Book
@@ -20,7 +19,7 @@ from hannan.forecasting.timing import Timing
 if TYPE_CHECKING:
     import polars as pl
 
-_MOST_SUSPECTS = 1000
+MOST_SUSPECTS = 1000
 
 
 class Combination(Standing):
@@ -54,9 +53,13 @@ class Combination(Standing):
             for keys, each in zip(self._keys(rows), forecasts, strict=True)
         ]
 
+    @property
+    def suspect_rows(self) -> Ints:
+        return np.flatnonzero(self._book.suspects)[:MOST_SUSPECTS]
+
     @cached_property
     def suspects(self) -> list[dict[str, Any]]:  # type: ignore[override]
-        rows, table = np.flatnonzero(self._book.suspects)[:_MOST_SUSPECTS], self.table
+        rows, table = self.suspect_rows, self.table
         columns, names = self._book.suspects[rows] - 1, [*self.experts, table.actual_column]
         values = np.column_stack([table.values[rows], table.actuals[rows]])[
             range(len(rows)), columns
@@ -71,9 +74,8 @@ class Combination(Standing):
     @property
     def notes(self) -> list[str]:
         """What to know about how the input was read."""
-        cells = (f"{s['place']}, column {s['column']!r} ({s['value']:g})" for s in self.suspects)
-        distrusted = f"Taken for mistakes, being far from all else: {listing(cells, most=5)}."
-        return [*self.table.notes, *([distrusted] if self.suspects else [])]
+        read = [*self.table.notes, *notes.on_order(self.table, self.order)]
+        return [*read, *notes.on_suspects(self.suspects)]
 
     def benchmarks(self, switches: int | None = hindsight.SWITCHES) -> dict[str, Any]:
         """Adds the best convex mix, linear mix and sequence of experts in hindsight.

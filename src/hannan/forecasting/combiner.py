@@ -14,6 +14,7 @@ from hannan.engine.native import native
 from hannan.errors import InputError
 from hannan.forecasting import rules
 from hannan.forecasting.case import LARGEST_VALUE
+from hannan.forecasting.combination import MOST_SUSPECTS
 from hannan.forecasting.losses import Loss
 from hannan.forecasting.rules.base import Panel
 from hannan.forecasting.runner import (
@@ -81,6 +82,7 @@ class Combiner:
         self.block, self.delay, self.rounds = int(self._timing.block), int(delay or 0), 0
         self._pending: dict[Hashable, Floats] = {}
         self._due: list[tuple[float, Floats]] = []
+        self._suspects: list[dict[str, Any]] = []
         self._lock = threading.RLock()
         self._seat(Experts(experts))
         self._latest = np.zeros(len(self._stepper.record))
@@ -120,6 +122,7 @@ class Combiner:
                 raise InputError(
                     str(refusal(self.rule, table, 0)).replace("row 1, column", "The forecast of")
                 )
+            self._note_suspect(record, key)
             queued = self.block > 1 or self.delay > 0
             self._pending[_Unkeyed(self.rounds * queued) if key is None else key] = (
                 self._stepper.record.copy()
@@ -150,6 +153,22 @@ class Combiner:
         block_start = self.rounds - self.rounds % self.block
         while self._due and self._due[0][0] + self.delay < block_start:
             self._run(LEARN, heapq.heappop(self._due)[1])
+            if self._stepper.desk.case.suspect > len(self.experts):
+                self._note_suspect(self._stepper.record, None)
+
+    def _note_suspect(self, record: Floats, key: Hashable) -> None:
+        case, number = self._stepper.desk.case, int(record[NUMBER]) + 1
+        if case.suspect and len(self._suspects) < MOST_SUSPECTS:
+            value = [*record[FORECASTS:], record[ACTUAL]][case.suspect - 1]
+            self._suspects.append(
+                {
+                    "time": number if key is None else key,
+                    "column": [*self.experts, "actual"][case.suspect - 1],
+                    "value": float(value),
+                    "place": f"row {number}",
+                }
+            )
+        case.suspect = 0
 
     def _run(self, operation: int, record: Floats) -> int:
         self._stepper.record[len(record) :] = np.nan
@@ -189,7 +208,7 @@ class Combiner:
                 self._loss.name,
             )
             standing.experts, standing.weights = list(self.experts), self.weights
-            standing.outcomes, standing.suspects = self._timing.describe(), []
+            standing.outcomes, standing.suspects = self._timing.describe(), [*self._suspects]
             standing.sums = self._stepper.scorer.sums.copy()
             standing.next = [
                 {

@@ -1,17 +1,19 @@
 """Combines a whole table of forecasts, as it would have been done at the time."""
 
+import sys
 from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
 
+from hannan.engine.arrays import Ints
 from hannan.forecasting import rules
 from hannan.forecasting.combination import Combination
 from hannan.forecasting.losses import Loss
-from hannan.forecasting.ordering import find_order
+from hannan.forecasting.ordering import Order, find_order
 from hannan.forecasting.rules.base import Panel
 from hannan.forecasting.running import Progress, open_book, run
-from hannan.forecasting.table import as_forecasts
+from hannan.forecasting.table import Forecasts, as_forecasts
 from hannan.forecasting.timing import Block, Timing
 from hannan.rules.base import check_number
 
@@ -38,6 +40,7 @@ def combine(
     table
         A pandas, Polars, Arrow or Dask table with a column an expert, or a 2-D array. A blank
         forecast is an expert asleep. A blank actual is an outcome not yet known.
+        A Dask frame gives a `cluster.Partitioned`, whose rows stay with the workers.
     actual
         The column of outcomes, by default "actual" or "y"; or the outcomes themselves.
     time, series, experts
@@ -64,12 +67,39 @@ def combine(
     chosen, score, timing = rules.parse(rule, gradient), Loss(loss), Timing(block, delay)
     if threads is not None:
         check_number("number of threads", threads, 1, 4096, whole=True)
+    if _is_partitioned(table):
+        from hannan.forecasting.cluster import Partitioned
+        from hannan.forecasting.shards import as_shards
+
+        shards = as_shards(table, actual, time, series, experts)
+        result: Any = Partitioned(shards, chosen, score.name, timing, threads or 1)
+        return result  # type: ignore[no-any-return]
     forecasts = as_forecasts(table, actual, time, series, experts)
     order = find_order(forecasts)
     timing.check(order)
+    return combine_ordered(forecasts, order, chosen, score, timing, threads, progress)
+
+
+def combine_ordered(
+    table: Forecasts,
+    order: Order,
+    rule: rules.Rule,
+    loss: Loss,
+    timing: Timing,
+    threads: int | None = None,
+    progress: Progress | None = None,
+    slots: Ints | None = None,
+) -> Combination:
+    """If this is part of a larger table, `slots` lists the places in a block that the whole has."""
     timetable = timing.timetable(order, order.positions())
-    used = np.bincount(timetable.slots) > 0
-    book = open_book(forecasts, order, timetable, (used.cumsum() - 1)[timetable.slots])
-    panel = Panel(len(forecasts.experts), score, int(used.sum()))
-    run(book, forecasts, chosen, panel, threads, progress)
-    return Combination(forecasts, order, book, chosen, panel, timing)
+    used = np.bincount(timetable.slots if slots is None else slots) > 0
+    book = open_book(table, order, timetable, (used.cumsum() - 1)[timetable.slots])
+    panel = Panel(len(table.experts), loss, int(used.sum()))
+    run(book, table, rule, panel, threads, progress)
+    return Combination(table, order, book, rule, panel, timing)
+
+
+def _is_partitioned(table: Any) -> bool:
+    """Asked without importing Dask, which a user who has its frames has done already."""
+    dask = sys.modules.get("dask.dataframe")
+    return dask is not None and isinstance(table, dask.DataFrame)

@@ -27,7 +27,10 @@ class Order:
 
     def positions(self) -> Ints:
         """Each round's place in its series."""
-        return np.arange(len(self.rows)) - self.starts[:-1].repeat(np.diff(self.starts))
+        positions = np.arange(len(self.rows))
+        if len(self.starts) > 2:
+            positions -= self.starts[:-1].repeat(np.diff(self.starts))
+        return positions
 
 
 def find_order(table: Forecasts) -> Order:
@@ -50,9 +53,21 @@ def _sort(table: Forecasts, count: int) -> Order:
     codes: Any = np.zeros(count, np.int64) if table.series is None else number_keys(table.series)
     labels = table.times
     if table.cutoffs is not None and labels is not None:
-        labels = pl.concat(
-            [c.to_frame("") for c in (labels, table.cutoffs)], how="vertical_relaxed"
-        )[""]
+        both = [each.to_frame("") for each in (labels, table.cutoffs)]
+        if (
+            len(
+                {
+                    (c.dtype.is_numeric(), getattr(c.dtype, "time_zone", None))
+                    for c in (labels, table.cutoffs)
+                }
+            )
+            > 1
+        ):
+            raise InputError(
+                f"Columns {labels.name!r} and {table.cutoffs.name!r} cannot be compared. Make both "
+                "numbers, or both dates in one time zone."
+            )
+        labels = pl.concat(both, how="vertical_relaxed")[""]
     times, wall = (
         (None, None)
         if labels is None
@@ -67,12 +82,9 @@ def _sort(table: Forecasts, count: int) -> Order:
     keys = [each for each in (codes, cutoffs, times) if each is not None]
     rows = np.arange(count)
     if not _rises(keys, strictly=times is not None):
-        rows = (
-            pl.DataFrame(keys)
-            .select(pl.arg_sort_by(pl.all(), maintain_order=True))[:, 0]
-            .to_numpy()
-            .astype(np.int64)
-        )
+        frame = pl.DataFrame(keys, orient="col")
+        ranked = frame.select(pl.arg_sort_by(frame.columns, maintain_order=True))
+        rows = ranked.to_series().to_numpy().astype(np.int64)
         codes, cutoffs, times, wall = (
             c if c is None else c[rows] for c in (codes, cutoffs, times, wall)
         )

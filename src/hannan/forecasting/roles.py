@@ -12,7 +12,8 @@ from hannan.tables.words import fold
 
 _NO_FORECAST = re.compile(
     r"(.*[ _.-])?(id|key|code)|.*-(lo|hi)-[\d.]+|"
-    r"fold|window|horizon|store|item|sku|zone|region|site|weekday|holiday"
+    r"fold|window|horizon|store|item|sku|zone|region|site|weekday|holiday|"
+    r"batch|bucket|part|partition|shard"
 )
 
 
@@ -26,6 +27,10 @@ class Roles:
     cutoff: int | None
     experts: list[int]
     ignored: list[int]
+
+    def notes(self, header: Sequence[Hashable]) -> tuple[str, ...]:
+        names = listing(header[each] for each in self.ignored)
+        return (f"Not taken for experts: {names}. --experts names the experts.",) if names else ()
 
 
 def find_roles(

@@ -1,14 +1,18 @@
 """A table of forecasts and actuals, from a frame, a file or arrays."""
 
+import re
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hannan.engine.arrays import Floats
-from hannan.errors import InputError, listing
+from hannan.engine.arrays import Floats, Ints
+from hannan.errors import InputError
 from hannan.tables.arrays import as_matrix
+
+if TYPE_CHECKING:
+    from hannan.forecasting.roles import Roles
 
 
 def _count_rows(row: int) -> str:
@@ -54,15 +58,21 @@ def as_forecasts(
         if given is None or time or series:
             raise InputError("A bare array has no column names. Give actual= the actual values.")
         values = as_matrix(np.reshape(data, (-1, 1)) if _is_flat(data) else data, ())
+        if not values.size:
+            raise InputError("There are no forecasts. Give at least one row.")
         names = list(range(values.shape[1]) if experts is None else experts)
         if len(names) != values.shape[1]:
             raise InputError(f"There are {values.shape[1]} columns but {len(names)} experts named.")
         return Forecasts(values, _matched(given, len(values)), names)
 
+    from hannan.forecasting.roles import find_roles
     from hannan.tables.frames import as_grid
 
-    grid = data if hasattr(type(data), "read") else as_grid(data)
-    return _from_grid(grid, actual if given is None else None, given, time, series, experts)
+    grid: Any = data if hasattr(type(data), "read") else as_grid(data)
+    named = actual if given is None else None
+    roles = find_roles(grid, named, time, series, experts, needs_actual=given is None)
+    table = read_forecasts(grid, roles, given)[0]
+    return replace(table, notes=table.notes + (roles.notes(grid.header) if experts is None else ()))
 
 
 def _has_names(data: Any) -> bool:
@@ -93,34 +103,31 @@ def _matched(actuals: Floats, rows: int) -> Floats:
     return actuals
 
 
-def _from_grid(
-    grid: Any, actual: Hashable, given: Floats | None, time: Any, series: Any, experts: Any
-) -> Forecasts:
-    from hannan.forecasting.roles import find_roles
+def read_forecasts(
+    grid: Any, roles: "Roles", given: Floats | None = None
+) -> tuple[Forecasts, Ints]:
+    """The forecasts in a grid, and the rows of it that they come from."""
     from hannan.tables.grid import choose_rows, tidy_keys
 
-    roles, header = find_roles(grid, actual, time, series, experts, given is None), grid.header
+    header = grid.header
     parts = {"times": roles.time, "series": roles.series, "cutoffs": roles.cutoff}
     keys = {part: column for part, column in parts.items() if column is not None}
-    numeric = sorted([*roles.experts, *([] if given is not None else [roles.actual or 0])])
-    cells, numbers = grid.read(list(keys.values()), np.array(numeric), set())
+    cells, values, actuals = _read_cells(grid, list(keys.values()), roles, given)
     cells = [
         tidy_keys(each, str(header[at])) for each, at in zip(cells, keys.values(), strict=True)
     ]
-    rows, notes = choose_rows(grid, cells, numbers)
+    # Only a time can mark a closing sum: Total is a fine name for a series.
+    marks = [cells[0].clear(len(values)), *cells] if cells and roles.time is None else cells
+    if given is None and np.isnan(values[:, 0]).any():
+        rows, notes = choose_rows(grid, marks, np.column_stack([values, actuals]))
+    else:
+        rows, notes = choose_rows(grid, marks, values)
     if not len(rows):
         raise InputError(f"{grid.source} has no forecasts. Give at least one row.")
-    if given is None:
-        actuals = numbers[:, numeric.index(roles.actual or 0)].copy()
-        values = np.delete(numbers, numeric.index(roles.actual or 0), axis=1)
-    else:
-        values, actuals = numbers, _matched(given, len(numbers))
-    if len(rows) < len(numbers):
+    if len(rows) < len(values):
         values, actuals, cells = values[rows], actuals[rows], [each.gather(rows) for each in cells]
     ignored, origin = [header[each] for each in roles.ignored], grid.place
-    if ignored and experts is None:
-        notes += (f"Not taken for experts: {listing(ignored)}. --experts names the experts.",)
-    return Forecasts(
+    table = Forecasts(
         np.ascontiguousarray(values),
         actuals,
         [header[each] for each in sorted(roles.experts)],
@@ -130,3 +137,27 @@ def _from_grid(
         notes=notes,
         place=lambda row: origin(int(rows[row])),
     )
+    return table, rows
+
+
+def _read_cells(
+    grid: Any, keys: list[int], roles: "Roles", given: Floats | None
+) -> tuple[list[Any], Floats, Floats]:
+    """The key columns, the forecasts and the actuals."""
+    experts, actual = sorted(roles.experts), roles.actual or 0
+    try:
+        if given is not None:
+            cells, values = grid.read(keys, np.array(experts), set())
+            return cells, values, _matched(given, len(values))
+        if hasattr(grid, "numeric") and grid.numeric[actual]:
+            # A frame's columns come apart for nothing, which saves copying all the forecasts.
+            cells, values = grid.read(keys, np.array(experts), set())
+            return cells, values, grid.read([], np.array([actual]), set())[1][:, 0]
+        columns = sorted([*experts, actual])
+        cells, numbers = grid.read(keys, np.array(columns), set())
+    except InputError as error:
+        # Forecasts do not fail, so there is no --failed to offer.
+        cure = ". If the column holds no forecasts, name the others with --experts."
+        raise InputError(re.sub(r" for a missing reading\. If .*", cure, str(error))) from None
+    at = columns.index(actual)
+    return cells, np.delete(numbers, at, axis=1), numbers[:, at].copy()

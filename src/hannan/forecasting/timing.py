@@ -58,12 +58,20 @@ class Timing:
 
     def check(self, order: Order) -> None:
         """Refuse a table for which this timing is impossible, or would be a guess."""
+        self.check_columns(order)
+        if self == Timing():
+            self.check_gaps(*count_gaps(order))
+
+    def check_columns(self, order: Order) -> None:
         if order.cutoffs is not None:
             if self != Timing():
                 raise InputError("The cutoff column says what was known. Drop --block and --delay.")
         elif self.block == "day" and order.wall is None:
             raise InputError("--block day needs a column of dates and times. Name it with --time.")
-        elif self == Timing() and order.wall is not None and _is_within_day(order):
+
+    def check_gaps(self, short: int, gaps: int) -> None:
+        """Takes what `count_gaps` gives."""
+        if self == Timing() and 2 * short >= max(gaps, 1):
             raise InputError(
                 "The times are under a day apart, so say when outcomes become known: --block day "
                 "if a day is forecast at once, --delay N if they come N rows late, or --block 1 if "
@@ -86,7 +94,8 @@ class Timing:
             slots = places = positions % int(self.block or 1)
         delay = self.delay or 0
         wait = delay + int(places.max()) + 1
-        return Timetable(slots, positions - places, positions + (1 + delay), wait)
+        issued = positions - places if len(slots) else positions
+        return Timetable(slots, issued, positions + (1 + delay), wait)
 
 
 def _places_in_runs(values: Ints, order: Order) -> Ints:
@@ -97,6 +106,9 @@ def _places_in_runs(values: Ints, order: Order) -> Ints:
     return np.asarray(rounds - np.maximum.accumulate(rounds * opens))
 
 
-def _is_within_day(order: Order) -> bool:
-    gaps = np.delete(np.diff(np.asarray(order.wall)), order.starts[1:-1] - 1)
-    return 2 * int(np.count_nonzero(gaps < _SHORTEST_DAY)) >= max(len(gaps), 1)
+def count_gaps(order: Order) -> tuple[int, int]:
+    """How many steps from one date to its series' next are under a day, and how many there are."""
+    if order.wall is None:
+        return 0, 0
+    gaps = np.delete(np.diff(order.wall), order.starts[1:-1] - 1)
+    return int(np.count_nonzero(gaps < _SHORTEST_DAY)), len(gaps)

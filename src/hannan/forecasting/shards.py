@@ -1,0 +1,118 @@
+"""Regroups a Dask frame so that each series lies whole in one partition, a shard."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from typing import Any
+
+import dask
+import numpy as np
+import pandas as pd
+import polars as pl
+
+from hannan.engine.arrays import Ints
+from hannan.errors import InputError
+from hannan.forecasting.roles import Roles, find_roles
+from hannan.forecasting.table import Forecasts, read_forecasts
+from hannan.tables.frames import FrameGrid, polars_grid
+from hannan.tables.grid import SAMPLE_ROWS
+
+_ROW, _KEY = "__hannan_row__", "__hannan_key__"
+
+
+@dataclass(frozen=True)
+class Reader:
+    """What is settled once for all shards. A shard's index is its rows' places in the table."""
+
+    header: Sequence[Hashable]
+    roles: Roles
+    source: str | None
+
+    def read(self, shard: Any) -> tuple[Forecasts | None, Any]:
+        """The shard's forecasts if it has any, and the rows of it that they come from."""
+        if not shard.notna().to_numpy().any():
+            return None, shard.iloc[:0]
+        shard = shard.sort_index()
+        grid = _grid(shard, self.header, shard.index.to_numpy(), self.source)
+        table, rows = read_forecasts(grid, self.roles)
+        return table, shard.iloc[rows]
+
+
+@dataclass(frozen=True)
+class Shards:
+    frame: Any
+    """The regrouped Dask frame, held by the workers."""
+    reader: Reader
+    notes: tuple[str, ...]
+
+
+def as_shards(
+    frame: Any,
+    actual: Any = None,
+    time: str | None = None,
+    series: str | None = None,
+    experts: Sequence[Hashable] | None = None,
+    source: str | None = None,
+) -> Shards:
+    """Only the first few rows come to the client, which judges the columns by them."""
+    if (
+        not isinstance(actual, Hashable)
+        or isinstance(actual, tuple)
+        or dask.is_dask_collection(actual)
+    ):
+        raise InputError(
+            "With a Dask frame, put the actuals in a column and give actual= its name."
+        )
+    index = frame.index
+    counts_rows = index.name is None and index.dtype.kind in "iu"
+    frame = frame.reset_index(drop=counts_rows or index.name in frame.columns).persist()
+    header, parts = frame.columns.tolist(), frame.to_delayed()
+    starts = [0, *accumulate(dask.compute(*map(dask.delayed(len), parts)))]
+    if not starts[-1]:
+        raise InputError(f"{source or 'The table'} has no rows. Give at least one.")
+    heads = (
+        part.head(SAMPLE_ROWS - start)
+        for part, start, stop in zip(parts, starts, starts[1:], strict=False)
+        if start < min(stop, SAMPLE_ROWS)
+    )
+    sample = pd.concat(dask.compute(*heads))
+    grid = _grid(sample, header, np.arange(len(sample)), source)
+    roles = find_roles(grid, actual, time, series, experts, needs_actual=True)
+    frame = frame.map_partitions(
+        _mark,
+        starts,
+        roles.series,
+        meta=_mark(frame._meta, [0], roles.series),
+        enforce_metadata=False,
+    )
+    if roles.series is None:
+        frame = frame.repartition(npartitions=1)
+    else:
+        # Plain tasks are simply run again when a worker is lost.
+        frame = frame.shuffle(_KEY, shuffle_method="tasks", ignore_index=True)
+    frame = frame.map_partitions(_unmark, meta=_unmark(frame._meta), enforce_metadata=False)
+    notes = roles.notes(grid.header) if experts is None else ()
+    return Shards(frame.persist(), Reader(header, roles, source), notes)
+
+
+def _grid(part: Any, header: Sequence[Hashable], rows: Ints, source: str | None) -> FrameGrid:
+    grid = polars_grid(pl.from_pandas(part.set_axis(map(str, range(len(header))), axis=1)), header)
+    prefix = f"{source}, " if source else ""
+    return replace(
+        grid, source=source or grid.source, place=lambda row: f"{prefix}row {rows[row] + 1}"
+    )
+
+
+def _mark(part: Any, starts: list[int], series: int | None, partition_info: Any = None) -> Any:
+    """Adds each row's place, and a key that all spellings of one series' name share."""
+    first = starts[partition_info["number"]] if partition_info else 0
+    key = np.zeros(len(part), np.uint64)
+    if series is not None:
+        codes, names = pd.factorize(part.iloc[:, series], use_na_sentinel=False)
+        texts = pd.Series(names.astype(str)).str.strip().str.replace(r"[.,]00?$", "", regex=True)
+        key = pd.util.hash_array(texts.to_numpy(object))[codes]
+    return part.assign(**{_ROW: first + np.arange(len(part)), _KEY: key})
+
+
+def _unmark(part: Any) -> Any:
+    return part.drop(columns=_KEY).set_index(_ROW).rename_axis(None)

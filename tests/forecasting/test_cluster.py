@@ -1,0 +1,175 @@
+import json
+import os
+import socket
+import sys
+from datetime import date, timedelta
+
+import dask.dataframe as dd
+import numpy as np
+import polars as pl
+import pytest
+from distributed import Client, LocalCluster, WorkerPlugin
+from polars.testing import assert_frame_equal
+
+import hannan as hn
+from hannan.cli import connecting, main
+from tests.forecasting.tables import panel, series, shuffled
+
+
+def local_cluster(**terms):
+    return LocalCluster(
+        host="127.0.0.1",
+        scheduler_port=0,
+        dashboard_address=None,
+        threads_per_worker=1,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+        **terms,
+    )
+
+
+@pytest.fixture(scope="module")
+def address():
+    with local_cluster(n_workers=2, processes=False, protocol="tcp") as cluster:
+        yield cluster.scheduler_address
+
+
+def spread(table, partitions):
+    return dd.from_pandas(table.to_pandas(), npartitions=partitions)
+
+
+def assert_same(found, expected):
+    assert isinstance(found.to_frame(), dd.DataFrame)
+    rows = pl.from_pandas(found.to_frame().compute().sort_index())
+    assert_frame_equal(rows, expected.to_frame(), check_exact=True, check_dtypes=False)
+    for key in ("rounds", "scored", "next", "suspects", "experts", "best_expert", "notes"):
+        assert getattr(found, key) == getattr(expected, key)
+    assert found.rmse == pytest.approx(expected.rmse, rel=1e-12)
+    assert found.weights == pytest.approx(expected.weights, rel=1e-12)
+
+
+@pytest.mark.parametrize("partitions", [1, 3, 11])
+def test_partitions_change_nothing(partitions):
+    table = shuffled(panel()).with_columns(note=pl.lit("x"))
+    table[200, "b"] *= 1000
+    expected = hn.combine(table, block=3, delay=1)
+    assert expected.suspects
+    assert_same(hn.combine(spread(table, partitions), block=3, delay=1), expected)
+
+
+@pytest.mark.parametrize("table", [series(), shuffled(panel()).drop("time")])
+def test_rows_without_times_keep_their_order(table):
+    assert_same(hn.combine(spread(table, 4), rule="mlpol"), hn.combine(table, rule="mlpol"))
+
+
+def test_roles_are_settled_once():
+    """Alone, the short series' column c would pass for row numbers."""
+    short = series(6).with_columns(c=pl.int_range(1, 7).cast(float), series=pl.lit("short"))
+    table = pl.concat([series().with_columns(series=pl.lit("long")), short])
+    assert_same(hn.combine(spread(table, 9), rule="mlpol"), hn.combine(table, rule="mlpol"))
+
+
+def test_an_error_names_the_row_of_the_whole_table():
+    table = panel()
+    table[250, "b"] = np.inf
+    with pytest.raises(hn.InputError, match="row 251, column 'b'"):
+        hn.combine(spread(table, 5), rule="mlpol")
+
+
+def test_a_killed_worker_changes_nothing(tmp_path):
+    mark = tmp_path / "died"
+
+    class DieOnce(WorkerPlugin):
+        """Ends the first worker to finish combining a shard, with all that it holds."""
+
+        def transition(self, key, start, finish, **_):
+            if finish == "memory" and str(key).startswith("_run") and not mark.exists():
+                mark.touch()
+                os._exit(1)
+
+    table = shuffled(panel())
+    expected = hn.combine(table, rule="mlpol")
+    with local_cluster(n_workers=2) as cluster, Client(cluster) as client:
+        client.register_plugin(DieOnce())
+        assert_same(hn.combine(spread(table, 4), rule="mlpol"), expected)
+    assert mark.exists()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    days = pl.Series([date(2024, 1, 1) + timedelta(day) for day in range(99)])
+    table = shuffled(panel()).with_columns(time=pl.lit(days).gather(pl.col("time")))
+    table = table.with_columns(pl.col("series").replace({"s0": "007", "s1": "7", "s2": "a/b"}))
+    table.write_parquet(tmp_path / "whole.parquet")
+    table.to_pandas(use_pyarrow_extension_array=True).to_parquet(
+        tmp_path / "in", partition_cols=["series"], index=False
+    )
+    (tmp_path / "in/_SUCCESS").touch()
+    return tmp_path
+
+
+@pytest.mark.parametrize("on_cluster", [False, True])
+def test_a_folder_gives_what_one_file_does(folder, address, capsys, on_cluster):
+    def run(source, out, *more):
+        words = ["--rule", "mlpol", "--rule", "auto", "--json", "--out", str(folder / out), *more]
+        assert main(["combine", str(folder / source), *words]) == 0
+        printed = json.loads(capsys.readouterr().out.splitlines()[0])
+        return printed, pl.read_parquet(folder / out).sort("series", "time")
+
+    (folder / "out").mkdir()
+    series().write_parquet(folder / "out/part.99.parquet")
+    expected, expected_rows = run("whole.parquet", "rows.parquet")
+    found, rows = run("in", "out", *["--cluster", address] * on_cluster)
+    assert_frame_equal(rows, expected_rows, check_exact=True)
+    assert found["rmse"] == pytest.approx(expected["rmse"], rel=1e-12)
+    assert sorted(map(str, found["next"])) == sorted(map(str, expected["next"]))
+    assert not list(folder.glob(".hannan*"))
+
+
+def test_parts_go_in_numerical_order_and_may_lack_an_expert(tmp_path, address, capsys):
+    table = series().with_columns(c=pl.when(pl.int_range(60) >= 5).then("c"))
+    for i, part in enumerate(table.iter_slices(5)):
+        (part if i else part.drop("c")).write_parquet(tmp_path / f"part.{i}.parquet")
+    for more in [], ["--cluster", address]:
+        assert main(["combine", str(tmp_path), "--rule", "mlpol", "--json", *more]) == 0
+        assert json.loads(capsys.readouterr().out)["rmse"] == hn.combine(table, rule="mlpol").rmse
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("in --out in", "overwrite or alter an input"),
+        ("in --out in/rows.parquet", "overwrite or alter an input"),
+        ("in --out .", "overwrite or alter an input"),
+        ("in --out other", "holds other things"),
+        ("in --out no/out", "no folder no"),
+        ("other", "cannot be read as Parquet"),
+        ("in --cluster {} --out rows.csv", "writes a folder"),
+        ("in --cluster {} --switches 2", "Drop --switches"),
+        ("in --cluster {} --actual nothing", "nothing"),
+        ("in --cluster {} --rule ridge --loss absolute", "ridge needs"),
+        ("missing --cluster {}", "does not exist"),
+    ],
+)
+def test_refusals(folder, address, monkeypatch, capsys, words, message):
+    monkeypatch.chdir(folder)
+    (folder / "other").mkdir()
+    (folder / "other/keep.txt").write_text("mine")
+    before = sorted(folder.rglob("*"))
+    assert main(["combine", *words.format(address).split()]) == 2
+    assert message in capsys.readouterr().err
+    assert sorted(folder.rglob("*")) == before
+
+
+def test_an_unreachable_scheduler_is_a_clear_error(folder, monkeypatch, capsys):
+    monkeypatch.setattr(connecting, "PATIENCE", 0.3)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        assert main(["combine", str(folder / "in"), "--cluster", address]) == 2
+    assert f"No Dask scheduler answers at {address}" in capsys.readouterr().err
+
+
+def test_a_missing_extra_names_its_command(folder, address, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    assert main(["combine", str(folder / "in"), "--cluster", address]) == 2
+    assert "pip install 'hannan[dask]'" in capsys.readouterr().err
