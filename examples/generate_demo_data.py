@@ -66,6 +66,19 @@ def lookups(rng):
     (FOLDER / "lookups.txt").write_text("".join(f"{page}\n" for page in np.concatenate(pages)))
 
 
+def load(rng):
+    """Daily demand and three models of it. The best one drifts off; two days are still to come."""
+    days = np.arange(120)
+    actual = 500 + 40 * np.sin(2 * np.pi * days / 7) + rng.normal(0, 4, 120).cumsum()
+    forecasts = actual + rng.normal([[0], [-8], [5]], [[6], [10], [14]], (3, 120))
+    forecasts[0, 70:] += 25
+    actual[-2:] = np.nan
+    names = ["actual", "weather", "seasonal", "trend"]
+    frame = pl.DataFrame(dict(zip(names, [actual, *forecasts], strict=True)), nan_to_null=True)
+    frame.insert_column(0, pl.Series("date", np.datetime64("2026-03-03") + days))
+    frame.write_csv(FOLDER / "load.csv", float_precision=1)
+
+
 if __name__ == "__main__":
-    for write in (hosts, roads, lookups):
+    for write in (hosts, roads, lookups, load):
         write(np.random.default_rng(1957))

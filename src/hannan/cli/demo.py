@@ -15,6 +15,7 @@ COMMANDS = (
     "route roads.csv road_times.csv --from home --to work --undirected --seed 1",
     "tree lookups.txt --seed 1 --rule auto --rule splay --rule balanced",
     "rank lookups.txt --seed 1 --rule auto --rule move-to-front",
+    "combine load.csv --rule auto --rule mlpol",
 )
 
 
