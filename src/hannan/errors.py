@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
+_MOST_COMPARED = 500
+
 
 class InputError(ValueError):
     """Input that hannan refuses. The message names the place and the cure."""
@@ -11,10 +13,30 @@ class InputError(ValueError):
 def suggest(name: object, known: Iterable[object]) -> str:
     """A sentence offering the known names nearest to a mistyped one."""
     spellings = {str(each).casefold(): str(each) for each in known}
-    nearest = difflib.get_close_matches(str(name).casefold(), spellings, n=3, cutoff=0.5)
+    typed = str(name).casefold()
+    nearest = difflib.get_close_matches(typed, _shortlist(typed, list(spellings)), n=3, cutoff=0.5)
     if nearest:
         return f"Did you mean {' or '.join(repr(spellings[each]) for each in nearest)}?"
     return f"The names are {listing(spellings.values())}."
+
+
+def _shortlist(typed: str, names: list[str]) -> set[str]:
+    """Of many names, those that begin or end most like the typed one: a slip spares one end."""
+    found = set()
+    for step in 1, -1:
+        kept = names
+        for size in range(1, len(typed) + 1):
+            if len(kept) <= _MOST_COMPARED:
+                break
+            shares, end = (
+                (str.startswith, typed[:size]) if step > 0 else (str.endswith, typed[-size:])
+            )
+            if not (fewer := [each for each in kept if shares(each, end)]):
+                break
+            found.update(kept[:_MOST_COMPARED] if len(fewer) <= _MOST_COMPARED else ())
+            kept = fewer
+        found.update(kept[:_MOST_COMPARED])
+    return found
 
 
 def listing(names: Iterable[object], most: int = 8) -> str:

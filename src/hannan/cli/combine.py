@@ -100,7 +100,7 @@ def combine(
                 with parts.atomic_folder(folder) as draft:
                     spread.side_by_side(runs).to_parquet(draft, write_index=False)
         return show(runs, runs[0].benchmarks(), output.json)
-    grid = parts.read_folder(path) if path.is_dir() else read_grid(table, decimal=layout.decimal)
+    grid = parts.read_folder(path) if path.is_dir() else read_grid(table, **layout.grid_terms())
     named = split_names(experts, grid.header) if experts else None
     forecasts = as_forecasts(grid, actual, layout.time, series, named)
     terms: dict[str, Any] = {"loss": loss, "block": block, "delay": delay, "threads": threads}
@@ -149,7 +149,8 @@ def show(results: Sequence[Any], benchmarks: dict[str, Any], as_json: bool) -> N
             print(json.dumps(each.to_dict() | {"benchmarks": benchmarks}, default=str))
         return
     _show_next(results)
-    print(f"\n{first.rounds:,} rounds, {first.scored:,} scored. {first.outcomes}")
+    panel = f" in {first.series_count:,} series" if first.series_count > 1 else ""
+    print(f"\n{first.rounds:,} rounds{panel}, {first.scored:,} scored. {first.outcomes}")
     ranked = sorted(first.experts, key=lambda name: -first.weights[name])[:_MOST_SHOWN]
     rows = [["", f"Mean {first.loss} loss", "RMSE", f"Weight in {first.rule}"]]
     rows += [[each.rule, figure(each.mean_loss), figure(each.rmse), ""] for each in results]

@@ -38,7 +38,9 @@ class Backtest:
 
         known = space or self.saved_space
         options: dict[str, Any] = layout.terms() | {
-            "time": layout.time or self.label_column or None
+            "time": layout.time or self.label_column or None,
+            "maximize": self.terms["maximize"],
+            "missing": self.terms["missing"],
         }
         return read_table(
             path, names=known.names if known else None, failed=self.terms["failed"], **options
@@ -94,7 +96,7 @@ class DailyRun(Backtest):
                 if given[name]
             },
         )
-        self.terms["failed"] = saved.failed
+        self.terms |= {"failed": saved.failed, "maximize": saved.maximize, "missing": saved.missing}
 
     def finish(self, data: Any, space: Space[Any], write: Writer = write_rounds) -> int:
         from hannan.jobs.deciding import DecidingJob

@@ -16,7 +16,13 @@ _EXPORTS = {".json": SearchTree.to_json, ".dot": SearchTree.to_dot, ".gv": Searc
 
 
 def tree(
-    keys: Source, /, *, column: str | None = None, grow: bool = False, run: Run | None = None
+    keys: Source,
+    /,
+    *,
+    column: str | None = None,
+    sheet: str | None = None,
+    grow: bool = False,
+    run: Run | None = None,
 ) -> int:
     """Learn a binary search tree from a stream of lookups.
 
@@ -28,6 +34,8 @@ def tree(
         A file with one requested key a line, or - for standard input.
     column
         Take the keys from this column of a table.
+    sheet
+        The sheet to read, in a workbook that has several.
     grow
         Start from an empty tree, and insert keys as they first appear. --state implies it.
     """
@@ -38,7 +46,7 @@ def tree(
         exports = out is not None and out.suffix.lower() in _EXPORTS
         if exports and len(session.rules) > 1:
             raise InputError(f"{out} takes one tree. Give one --rule.")
-        requests = read_keys(keys, column)
+        requests = read_keys(keys, column, sheet)
         space = Trees(None if grow or session.run.state else set(requests))
         return session.finish(requests, space, _export if exports else write_rounds)
 
@@ -49,7 +57,13 @@ def _export(results: Sequence[Result[Any]], path: Path) -> None:
 
 
 def rank(
-    keys: Source, /, *, column: str | None = None, grow: bool = False, run: Run | None = None
+    keys: Source,
+    /,
+    *,
+    column: str | None = None,
+    sheet: str | None = None,
+    grow: bool = False,
+    run: Run | None = None,
 ) -> int:
     """Learn the order of a list from a stream of lookups.
 
@@ -59,13 +73,15 @@ def rank(
         A file with one requested key a line, or - for standard input.
     column
         Take the keys from this column of a table.
+    sheet
+        The sheet to read, in a workbook that has several.
     grow
         Start from an empty list, and add keys as they first appear. --state implies it.
     """
     from hannan.io import read_keys
 
     with deciding(run, [keys]) as session:
-        requests = read_keys(keys, column)
+        requests = read_keys(keys, column, sheet)
         return session.finish(
             requests, Rankings(None if grow or session.run.state else set(requests))
         )

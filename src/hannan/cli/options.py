@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -66,10 +66,31 @@ class Layout:
     """The column that labels the rounds, where that is not evident."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark, where the file leaves it in doubt."""
+    date_order: Literal["dmy", "mdy"] | None = None
+    """Whether the day or the month comes first in dates such as 03/04/2024."""
+    sheet: str | None = None
+    """The sheet to read, in a workbook that has several."""
+    rename_repeats: bool = False
+    """Keep columns of one name, as eu, eu_2 and so on."""
+    every: str | None = None
+    """Turn a raw log into a round for each interval of this length, such as 30s, 1m or 1h."""
+    aggregate: Literal["mean", "max", "p95"] | None = None
+    """With --every: what to make of an interval's readings. By default, their mean."""
+    name_column: str | None = None
+    """With --every: the column of names, where that is not evident."""
+    value_column: str | None = None
+    """With --every: the column of readings, where that is not evident."""
 
     def terms(self) -> dict[str, Any]:
         """The arguments of `read_table` that these options stand for."""
-        return {"time": self.time, "decimal": self.decimal}
+        return asdict(self)
+
+    def grid_terms(self) -> dict[str, Any]:
+        """The arguments of `read_grid`."""
+        if self.every or self.aggregate or self.name_column or self.value_column:
+            raise InputError("--every and its options are for choose and route. Drop them.")
+        names = ("decimal", "date_order", "sheet", "rename_repeats")
+        return {name: getattr(self, name) for name in names}
 
 
 @Parameter(name="*")

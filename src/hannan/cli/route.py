@@ -21,6 +21,7 @@ def route(
     target: Annotated[str, Parameter(name="--to", allow_leading_hyphen=True)],
     undirected: bool = False,
     graph_time: str | None = None,
+    graph_sheet: str | None = None,
     nodes: Path | None = None,
     run: Run | None = None,
     layout: Layout | None = None,
@@ -40,6 +41,8 @@ def route(
         The node to reach.
     undirected
         Every edge can be taken both ways.
+    graph_sheet
+        The sheet with the edges, in a workbook that has several. --sheet is that of the times.
     graph_time
         The column of the graph with its own times, if not a free-flow or travel time.
     nodes
@@ -49,7 +52,9 @@ def route(
 
     layout = layout or Layout()
     with deciding(run, [nodes or edges, edges, times], gaps, exports=[".geojson"]) as session:
-        graph = read_graph(edges, graph_time=graph_time, nodes=nodes, decimal=layout.decimal)
+        graph = read_graph(
+            edges, graph_time=graph_time, nodes=nodes, decimal=layout.decimal, sheet=graph_sheet
+        )
         space, out = Paths(graph, source, target, undirected=undirected), session.run.out
         write: Writer = write_rounds
         if out and out.suffix.lower() == ".geojson":

@@ -7,9 +7,9 @@ import polars as pl
 
 from hannan.engine.arrays import Floats
 from hannan.errors import InputError
-from hannan.io.sheet import parse_sheet
+from hannan.io.formats import parse_any
 from hannan.io.source import Bytes
-from hannan.io.typed import parse_typed
+from hannan.io.typed import Typed
 from hannan.tables.numbers import Cells, DecimalMark, find_decimal_mark
 
 
@@ -37,9 +37,12 @@ class Columns:
         return cells.to_numbers(self.decimal or find_decimal_mark([cells], self.doubtful), set())
 
 
-def parse_columns(data: Bytes, source: str, decimal: DecimalMark | None = None) -> Columns:
-    if (typed := parse_typed(data, source)) is not None:
-        return Columns(typed, source, lambda row: f"{source}, row {row + 1}", decimal)
-    sheet = parse_sheet(data, source)
-    frame, lines = sheet.to_frame()
-    return Columns(frame, source, lambda row: f"{source}, line {lines[row]}", decimal)
+def parse_columns(
+    data: Bytes, source: str, decimal: DecimalMark | None = None, sheet: str | None = None
+) -> Columns:
+    parsed = parse_any(data, source, sheet, decimal)
+    if isinstance(parsed, Typed):
+        return Columns(parsed.frame, source, parsed.place, decimal)
+    frame, lines = parsed.to_frame()
+    where = f"{parsed.source}, {parsed.unit}"
+    return Columns(frame, source, lambda row: f"{where} {lines[row]}", decimal or parsed.decimal)

@@ -7,6 +7,7 @@ from typing import Any
 
 from hannan.errors import InputError, listing
 from hannan.io.cells import Columns, parse_columns
+from hannan.io.formats import is_plain_text
 from hannan.io.graphml import parse_graphml
 from hannan.io.source import read_bytes, source_name
 from hannan.io.tntp import is_tntp, parse_tntp, parse_tntp_nodes
@@ -25,6 +26,7 @@ def read_graph(
     graph_time: str | None = None,
     nodes: str | Path | None = None,
     decimal: DecimalMark | None = None,
+    sheet: str | None = None,
 ) -> Graph:
     """Read a graph for `hannan.Paths` from an edge table, a TNTP file or GraphML.
 
@@ -34,9 +36,11 @@ def read_graph(
         The column or attribute with the graph's own times, if not a free-flow or travel time.
     nodes
         A table of node, x and y. For NAME_net.tntp it is by default NAME_node.tntp.
+    sheet
+        The sheet with the edges, in a workbook that has several.
     """
     data, source, named = read_bytes(path), source_name(path), nodes is not None
-    top = data[:_TOP_BYTES].replace(b"\0", b"")
+    top = data[:_TOP_BYTES].replace(b"\0", b"") if is_plain_text(data) else b""
     if re.search(rb"<\?xml|<graphml", top):
         graph = parse_graphml(io.BytesIO(data), source, graph_time)
     elif is_tntp(top, source):
@@ -44,7 +48,7 @@ def read_graph(
         beside = Path(str(path).replace("_net.tntp", "_node.tntp"))
         nodes = nodes or (beside if beside != Path(path) and beside.is_file() else None)
     else:
-        graph = _from_table(parse_columns(data, source, decimal), graph_time)
+        graph = _from_table(parse_columns(data, source, decimal, sheet), graph_time)
     if nodes is None:
         return graph
     points = _read_points(nodes, decimal)

@@ -16,6 +16,7 @@ from hannan.io.batch import NEWLINE, Batch
 from hannan.io.dialect import SEPARATORS, find_header, find_separator
 from hannan.io.source import Bytes, read_bytes, source_name, to_utf8
 from hannan.tables.grid import refuse_repeated_names
+from hannan.tables.numbers import DecimalMark
 
 MOST_COLUMNS = 5_000_000
 
@@ -45,19 +46,23 @@ class Sheet:
     text: Bytes
     start: int
     """Where in `text` the rows begin."""
+    unit: str = "line"
+    """What a message calls a line."""
+    decimal: DecimalMark | None = None
+    """The decimal mark, where the format settles it."""
 
     @property
     def place(self) -> Callable[[int], str]:
         """Says where a row is, such as "costs.csv, line 7", without keeping the file in memory."""
-        source, first_line = self.source, self.header_line + 1
-        return lambda row: f"{source}, line {first_line + row}"
+        where, first_line = f"{self.source}, {self.unit}", self.header_line + 1
+        return lambda row: f"{where} {first_line + row}"
 
     def to_frame(self) -> tuple[pl.DataFrame, pl.Series]:
         """The named columns as trimmed text, null where empty, and the line of each row.
 
         Empty rows are left out.
         """
-        refuse_repeated_names(self.source, self.header)
+        refuse_repeated_names(self.source, self.header, renamable=False)
         named = {name: at for at, name in enumerate(self.header) if name}
         parts = [pl.DataFrame(schema=dict.fromkeys(named, pl.String))]
         for batch in map(self.cut, self.spans):
@@ -96,7 +101,7 @@ def read_sheet(path: str | Path) -> Sheet:
     return parse_sheet(read_bytes(path), source_name(path))
 
 
-def parse_sheet(data: Bytes, source: str) -> Sheet:
+def parse_sheet(data: Bytes, source: str, separator: str | None = None) -> Sheet:
     """As `read_sheet`, for bytes already read."""
     text, begin = to_utf8(data, source)
     if text.find(b"\n", 0) < 0:
@@ -106,7 +111,7 @@ def parse_sheet(data: Bytes, source: str) -> Sheet:
     if not rows:
         raise InputError(f"{source} is empty. Give a header line, then a line a round.")
     top = [text[start:stop].decode().rstrip("\r") for start, stop in rows]
-    separator = find_separator(top)
+    separator = separator or find_separator(top)
     at = find_header(top, separator)
     if top[at].count(separator) >= MOST_COLUMNS:
         raise InputError(f"{source} has more than the limit of {MOST_COLUMNS:,} columns.")

@@ -30,7 +30,7 @@ class SheetGrid:
         self.header: Sequence[Hashable] = sheet.header
         self.place = sheet.place
         self._sheet = sheet
-        self._decimal = decimal
+        self._decimal = decimal or sheet.decimal
 
     def sample(self, column: int) -> list[str]:
         texts = (batch.texts(grid[:SAMPLE_ROWS, column]) for batch, grid in self._top)

@@ -73,6 +73,14 @@ def to_utf8(data: Bytes, source: str) -> tuple[Bytes, int]:
     return data, len(codecs.BOM_UTF8) if data[:3] == codecs.BOM_UTF8 else 0
 
 
+def check_room(size: int, source: str) -> None:
+    """Refuse work that needs more bytes than can be had. Polars would end the process instead."""
+    try:
+        np.empty(size, np.uint8)
+    except (MemoryError, ValueError):
+        raise InputError(f"{source} does not fit in memory. Split it into parts.") from None
+
+
 def _end_of_non_ascii(data: Bytes) -> int:
     """Where the bytes that need decoding end. In most large files, only the header has any."""
     signed = np.frombuffer(data, np.int8)

@@ -1,6 +1,7 @@
 """The order in time of rounds labelled by dates, in their usual spellings."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any
@@ -25,6 +26,8 @@ _EARLIEST_NUMBER = 1900
 _UNIX_TIMES = 10**9, 19 * 10**8  # 2001 to 2030; above lie numbers such as 2024013123
 _HOUR = 3_600_000_000
 _ZONE = r"(:\d\d(?:\.\d+)?) ?[-+]\d\d:?(?:\d\d)?$"
+_DAY_AND_MONTH = r"^(?:[A-Za-z]+,? )?\d{1,2}[-/. ]+\d{1,2}[-/., ]+(?:\d{4}|\d{2})"
+_SAY_ORDER = "Say --date-order dmy or --date-order mdy (date_order= in read_table)."
 _ISO_FORMATS = {10: "%Y-%m-%d", 16: "%Y-%m-%d %H:%M", 19: "%Y-%m-%d %H:%M:%S"}
 
 
@@ -39,7 +42,7 @@ def order_by_time(
     if any(not np.array_equal(orders[0], other) for other in orders[1:]):
         raise InputError(
             f"{place}: dates such as {labels[0]!r} are ambiguous, and the order of the rounds "
-            "depends on whether the day or the month comes first. Write them like 2024-12-31."
+            f"depends on whether the day or the month comes first. {_SAY_ORDER}"
         )
     return orders[0] if orders else None
 
@@ -105,6 +108,52 @@ def by_date_order(labels: pl.Series) -> dict[str, pl.Series]:
         if days.null_count() == labels.null_count():
             found[name] = (days.dt.to_string("%F") + clocks).alias(labels.name)
     return {"dmy": found["dmy"]} if "dmy" in found and labels[0][first.end("a")] == "." else found
+
+
+def to_iso(labels: pl.Series, order: str, place: Callable[[int], str]) -> pl.Series:
+    """Dates such as 03/04/2024 as ISO text, read as dmy or mdy. Other labels stay as they are."""
+    if labels.dtype != pl.String:
+        return labels
+    written = labels.str.extract(f"({_DAY_AND_MONTH})(?:$|[Tt, ])")
+    distinct = written.drop_nulls().unique(maintain_order=True)
+    if distinct.is_empty():
+        return labels
+    parts = distinct.str.extract_groups(r"(?P<a>\d+)\D+(?P<b>\d+)\D+(?P<c>\d+)").struct.unnest()
+    days = parts.select(_midnight(*("cba" if order == "dmy" else "cab"))).to_series()
+    if days.has_nulls():
+        row = (written == distinct.filter(days.is_null())[0]).arg_true()[0]
+        raise InputError(
+            f"{place(row)}: {labels[row]!r} is no date under --date-order {order}. "
+            "Correct the date or the option."
+        )
+    iso = written.replace(distinct, days.dt.to_string("%F"))
+    return (iso + labels.str.replace(_DAY_AND_MONTH, "")).fill_null(labels)
+
+
+def refuse_ambiguous(labels: pl.Series, place: str) -> None:
+    """Stop where the dates themselves matter, and could be read in two ways."""
+    readings = list(by_date_order(labels).values())
+    if len(readings) > 1 and not readings[0].equals(readings[1]):
+        example = labels.filter(readings[0] != readings[1])[0]
+        raise InputError(
+            f"{place}: dates such as {example!r} are ambiguous, as either the day or the month "
+            f"may come first. {_SAY_ORDER}"
+        )
+
+
+def first_undated(labels: pl.Series) -> int:
+    """Of labels that are not all dates, the first that cannot be read as those before it are."""
+    return bisect_left(
+        range(len(labels) - 1), True, key=lambda row: not _readings(labels[: row + 1])
+    )
+
+
+def are_timestamps(labels: pl.Series) -> bool:
+    """Whether labels tell the time, and do not just count the rounds."""
+    first = labels[0]
+    if labels.dtype.is_temporal() or _DATE.match(str(first).lower()):
+        return True
+    return re.match(r"\d{10}|\d+[.,:]\d", str(first)) is not None
 
 
 def shifts_to_second_pass(labels: pl.Series) -> NDArray[np.int64]:

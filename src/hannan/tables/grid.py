@@ -10,15 +10,14 @@ import polars as pl
 from numpy.typing import NDArray
 
 from hannan.errors import InputError
-from hannan.tables.dates import is_newest_first
+from hannan.tables.dates import are_timestamps, is_newest_first
 from hannan.tables.layout import Columns, is_option_name, is_unnamed
-from hannan.tables.long import spread
+from hannan.tables.long import JOINT, spread
 from hannan.tables.table import Table
 from hannan.tables.words import failure_words, fold, is_number, stray_text
 
 SAMPLE_ROWS = 500
 
-_JOINT = " \u2192 "
 _TOTALS = frozenset({"total", "totals", "grand total", "sum", "average", "mean"})
 
 
@@ -80,14 +79,15 @@ def tabulate(
 
     if layout.head is not None:
         table = spread(
-            labels, key_cells[1].cast(str) + _JOINT + key_cells[2].cast(str), values[:, 0], place
+            labels, key_cells[1].cast(str) + JOINT + key_cells[2].cast(str), values[:, 0], place
         )
-        ends = [tuple(str(name).split(_JOINT)) for name in table.names or ()]
+        ends = [tuple(str(name).split(JOINT)) for name in table.names or ()]
         return replace(table, names=ends, label_column=label_column, notes=notes)
 
     options, option_column = key_cells[1], header[layout.option]
     listed = is_option_name(option_column) or fold(options[0]) in map(fold, known)
-    if not listed and labels.n_unique() == len(labels):
+    logged = 3 * options.n_unique() <= 2 * len(options) and are_timestamps(labels)
+    if not listed and not (logged and options.n_unique() > 1) and labels.n_unique() == len(labels):
         # No round has two readings, so this is more likely a wide table with a column of text.
         raise stray_text(place(0), option_column, options[0])
     note = f"Read as a long table: {option_column!r} has the names and {columns[0]!r} the values."
@@ -95,15 +95,30 @@ def tabulate(
     return replace(table, label_column=label_column, notes=(*notes, note))
 
 
-def refuse_repeated_names(source: str, header: Sequence[Hashable]) -> None:
+def refuse_repeated_names(source: str, header: Sequence[Hashable], renamable: bool = True) -> None:
     """Stop at two columns of one name, as neither could be told from the other."""
     if len(set(header)) < len(header):
+        option = " In a file of readings, --rename-repeats keeps them all." if renamable else ""
         for name, count in Counter(header).items():
             if count > 1 and name != "":
                 raise InputError(
                     f"{source} has {count} columns named {name!r}. Columns are matched by "
-                    "name, so rename or remove the repeated ones."
+                    f"name, so rename or remove the repeated ones.{option}"
                 )
+
+
+def renamed_repeats(header: Sequence[str]) -> list[str]:
+    """The second column named eu becomes eu_2, unless that name is taken."""
+    taken, seen, names = set(header), Counter[str](), []
+    for name in header:
+        seen[name] += 1
+        if name and seen[name] > 1:
+            while f"{name}_{seen[name]}" in taken:
+                seen[name] += 1
+            name = f"{name}_{seen[name]}"
+            taken.add(name)
+        names.append(name)
+    return names
 
 
 def _drop_nameless(

@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 
 from hannan.errors import InputError, listing, suggest
 from hannan.spaces.paths.graph import HEAD, TAIL, find_column
-from hannan.tables.words import BLANKS, fold, is_number
+from hannan.tables.words import BLANKS, SAY_EVERY, fold, is_number
 
 _SUFFIX = r"([ _.-]*\(?(no\.?|nr|number|id|index|utc|gmt|local|#)\)?)?"
 _LABEL = re.compile(rf"(rounds?|ds|date|time|date[ _/]?time|time[ _]?stamp){_SUFFIX}")
@@ -85,20 +85,20 @@ class Columns:
         if named - first == 4 and (by_ends := self._long_by_ends(label, first, skipped, time)):
             return by_ends
         if named - first > 3:
-            if label is not None and self._repeats(label):
+            if label is not None:
                 self._refuse_crowded_long(label, first)
             return Layout(label, None, skipped)
 
         others = [c for c in range(first, width) if c != label and self._header[c] != ""]
         if time is None and (by_name := self._long_by_name(first, skipped)):
             return by_name
-        if time is None and len(others) == 3 and self._is_text(others[1]):
+        if time is None and len(others) == 3 and self.is_text(others[1]):
             # Beside a column of names and a column of values, any third one gives the rounds.
             if self._lists_options(others[1], others[0]) and self._repeats(others[0]):
                 return Layout(others[0], others[1], (*skipped, *_present(label)))
         elif label is not None and len(others) == 2:
             for column, values in (others, others[::-1]):
-                if self._lists_options(column, label) and not self._is_text(values):
+                if self._lists_options(column, label) and not self.is_text(values):
                     return Layout(label, column, skipped)
         return Layout(label, None, skipped)
 
@@ -107,7 +107,7 @@ class Columns:
     ) -> Layout | None:
         columns = {self._header[c]: c for c in range(first, len(self._header))}
         tail, head = (columns.get(find_column(end, columns)) for end in (TAIL, HEAD))
-        if not self._options or tail is None or head is None or self._is_option(tail):
+        if not self._options or tail is None or head is None or self.is_option(tail):
             return None
         others = [c for name, c in columns.items() if name != "" and c not in (tail, head)]
         if time is None and len(named := list(filter(self._names_rounds, others))) == 1:
@@ -118,25 +118,26 @@ class Columns:
         """Three columns whose names settle their parts, in whatever order they come."""
         columns = [c for c in range(first, len(self._header)) if self._header[c] != ""]
         labels = list(filter(self._names_rounds, columns))
-        options = [c for c in columns if is_option_name(self._header[c]) and self._is_text(c)]
-        if (len(columns), len(labels), len(options)) != (3, 1, 1) or self._is_option(options[0]):
+        options = [c for c in columns if is_option_name(self._header[c]) and self.is_text(c)]
+        if (len(columns), len(labels), len(options)) != (3, 1, 1) or self.is_option(options[0]):
             return None
         (values,) = set(columns) - {*labels, *options}
-        return None if self._is_text(values) else Layout(labels[0], options[0], skipped)
+        return None if self.is_text(values) else Layout(labels[0], options[0], skipped)
 
     def _names_rounds(self, column: int) -> bool:
         """In a long table, "time" is as likely to head the readings."""
         name = self._header[column]
-        return is_label_name(name) and fold(name) != "time" and not self._is_option(column)
+        return is_label_name(name) and fold(name) != "time" and not self.is_option(column)
 
     def _refuse_crowded_long(self, label: int, first: int) -> None:
         """A long table with further columns leaves in doubt which one holds the values."""
         for column in range(first, min(len(self._header), _WIDEST_LONG)):
-            if column != label and self._is_text(column) and len(set(self._filled(column))) > 1:
+            long = is_option_name(self._header[column]) or self._repeats(label)
+            if long and column != label and self.is_text(column) and self._varies(column):
                 raise InputError(
                     f"Column {self._header[column]!r} holds names, but a long table has just "
                     f"three columns (round, name, value) and this one has {listing(self._header)}. "
-                    "Remove the others."
+                    f"Remove the others. {SAY_EVERY}"
                 )
 
     def _named(self, time: Hashable) -> int:
@@ -156,41 +157,41 @@ class Columns:
         if self.is_label(first) and not may_list_options:
             return first
         moved = (c for c in range(min(len(self._header), _MOST_SEARCHED)) if self._tells_time(c))
-        leading = [first] if self.is_label(first) else filter(self._filled, range(first))
+        leading = [first] if self.is_label(first) else filter(self.filled, range(first))
         return next(chain(moved, leading), None)
 
     def _tells_time(self, column: int) -> bool:
         """Whether a column is a label wherever it stands. Numbers under "time" may be readings."""
         name = fold(self._header[column])
-        named = _LABEL.fullmatch(name) and not self._is_option(column)
-        return bool(named) and (name != "time" or self._is_text(column))
+        named = _LABEL.fullmatch(name) and not self.is_option(column)
+        return bool(named) and (name != "time" or self.is_text(column))
 
     def is_label(self, column: int) -> bool:
-        if self._is_option(column):
+        if self.is_option(column):
             return False
-        name, cells = fold(self._header[column]), self._filled(column)
+        name, cells = fold(self._header[column]), self.filled(column)
         return bool(
             _LABEL.fullmatch(name)
             or is_unnamed(name)
-            or self._is_text(column)
+            or self.is_text(column)
             or (len(cells) >= _SHORTEST_COUNT and counts_up(cells))
             or (_PERIOD.fullmatch(name) and _is_ordered(_floats(cells)))
         )
 
     def _is_export_index(self, column: int) -> bool:
-        if not is_unnamed(self._header[column]) or self._is_option(column):
+        if not is_unnamed(self._header[column]) or self.is_option(column):
             return False
-        if all(cell.isdigit() for cell in self._filled(column)):
+        if all(cell.isdigit() for cell in self.filled(column)):
             return True
         return self._tells_time(column + 1)
 
     def _lists_options(self, column: int, label: int) -> bool:
-        if self._is_option(column) or not self._filled(column):
+        if self.is_option(column) or not self.filled(column):
             return False
-        if self._is_text(column):
+        if self.is_text(column):
             return True
         # Options may be numbered, but then they and the rounds form a grid.
-        if not all(cell.isalnum() for cell in self._filled(column)):
+        if not all(cell.isalnum() for cell in self.filled(column)):
             return False
         if is_option_name(self._header[column]) and fold(self._header[column]).isalpha():
             return self._repeats(label) or self._repeats(column)
@@ -198,18 +199,21 @@ class Columns:
         pairs = [pair for pair in rows if any(pair)]
         return self._repeats(label) and self._repeats(column) and len(set(pairs)) == len(pairs)
 
-    def _is_option(self, column: int) -> bool:
+    def is_option(self, column: int) -> bool:
         return fold(self._header[column]) in self._options
 
-    def _is_text(self, column: int) -> bool:
-        cells = self._filled(column)
+    def is_text(self, column: int) -> bool:
+        cells = self.filled(column)
         return bool(cells) and not any(map(is_number, cells))
 
+    def _varies(self, column: int) -> bool:
+        return len(set(self.filled(column))) > 1
+
     def _repeats(self, column: int) -> bool:
-        cells = self._filled(column)
+        cells = self.filled(column)
         return 3 * len(set(cells)) <= 2 * len(cells)
 
-    def _filled(self, column: int) -> list[str]:
+    def filled(self, column: int) -> list[str]:
         return [cell for cell in self._sample(column) if cell.lower() not in self._no_reading]
 
 

@@ -7,6 +7,10 @@ from hannan.errors import InputError
 
 BLANKS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null"})
 GROUP_MARKS = " '\u2019\u00a0\u202f"
+SAY_EVERY = (
+    "A raw log becomes rounds with --every 1m --aggregate mean, max or p95 "
+    "(every= and aggregate= in read_table)."
+)
 
 _NUMBER = re.compile(
     rf"[-+−(]?(inf|infinity|(\d+|\d{{1,3}}([.,{GROUP_MARKS}]\d{{2,3}})*[.,{GROUP_MARKS}]\d{{3}})"
