@@ -57,7 +57,8 @@ class Partitioned(Standing):
         self.outcomes = timing.describe(reader.roles.cutoff is not None)
         self.rounds = sum(each.rounds for each in tallies)
         self.sums = np.sum([each.sums for each in tallies], axis=0)
-        weights = np.sum([t.weights for t in tallies], axis=0) / sum(t.series for t in tallies)
+        self.series_count = sum(each.series for each in tallies)
+        weights = np.sum([t.weights for t in tallies], axis=0) / self.series_count
         self.weights = dict(zip(self.experts, weights.tolist(), strict=True))
         self.next = _merge([each.next for each in tallies])
         self.suspects = _merge([each.suspects for each in tallies])[:MOST_SUSPECTS]

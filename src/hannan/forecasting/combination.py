@@ -37,6 +37,7 @@ class Combination(Standing):
         )
         self.rounds, self.rule, self.loss = len(table.actuals), str(rule), panel.loss.name
         self.experts, self.combined = table.experts, book.combined[0]
+        self.series_count = len(order.starts) - 1
         self.outcomes = timing.describe(order.cutoffs is not None)
         self.weights = dict(zip(self.experts, book.last_weights.mean(axis=0).tolist(), strict=True))
 

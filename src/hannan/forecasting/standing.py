@@ -8,7 +8,7 @@ from hannan.engine.arrays import Floats
 from hannan.forecasting import scores
 
 _KEYS = ("rounds", "rule", "mean_loss", "rmse", "best_expert", "weights", "next")
-_MORE_KEYS = ("scored", "loss", "experts", "outcomes", "suspects")
+_MORE_KEYS = ("scored", "series_count", "loss", "experts", "outcomes", "suspects")
 
 
 class Standing:
@@ -18,6 +18,8 @@ class Standing:
     ----------
     rounds, scored
         The rows, and those with both a forecast and an outcome.
+    series_count
+        How many series were learned apart.
     mean_loss, rmse
         Over the scored rows; None if there are none.
     best_expert
@@ -33,6 +35,7 @@ class Standing:
     """
 
     rounds: int
+    series_count: int = 1
     rule: str
     loss: str
     experts: list[Any]

@@ -13,7 +13,8 @@ from hannan.forecasting.rules.base import Mixer, Panel, RegretRule
 from hannan.rules.fixed_share import share
 
 _ALPHAS = (1e-4, 1e-3, 1e-2, 1e-1)
-_REACH, _STRIDE = 24, 3
+# At the slowest rate, the forecast is the plain mean to some ten digits.
+_SLOWEST, _FASTEST, _STRIDE = -33, 24, 3
 _BASE_RATE, _CHOSEN, _BELOW, _ABOVE, _LOSSES = range(5)
 
 
@@ -60,7 +61,7 @@ class FixedShare(Ewa):
 
 
 class GridMixer(Mixer):
-    """Runs a copy for each share and each rate up to 2^±24 times the first.
+    """Runs a copy for each share and each rate from 2^−33 to 2^24 times the first.
 
     Only rates near those that have led can be chosen. All run from the start, so that widening the
     choice needs no history.
@@ -68,14 +69,16 @@ class GridMixer(Mixer):
 
     alphas: Floats
     factors: Floats
+    centre: int
     given_rate: float
     gradient: bool
 
     def __init__(
         self, panel: Panel, eta: float | None, alphas: tuple[float, ...], gradient: bool
     ) -> None:
-        reach = 0 if eta else _REACH
-        self.alphas, self.factors = np.array(alphas, float), np.exp2(np.arange(-reach, reach + 1.0))
+        powers = np.zeros(1) if eta else np.arange(_SLOWEST, _FASTEST + 1.0)
+        self.alphas, self.factors = np.array(alphas, float), np.exp2(powers)
+        self.centre = -int(powers[0])
         copies = len(alphas) * len(self.factors)
         super().__init__(panel, copies, _LOSSES + copies)
         self.given_rate, self.gradient = eta or 0.0, gradient
@@ -116,7 +119,7 @@ class GridMixer(Mixer):
 
     def choose(self) -> None:
         scalars, width, lowest = self.scalars, len(self.factors), inf
-        first, last = width // 2 - int(scalars[_BELOW]), width // 2 + int(scalars[_ABOVE])
+        first, last = self.centre - int(scalars[_BELOW]), self.centre + int(scalars[_ABOVE])
         for row in range(len(self.alphas)):
             for copy in range(row * width + first, row * width + last + 1):
                 if scalars[_LOSSES + copy] < lowest:
