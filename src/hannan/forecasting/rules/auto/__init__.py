@@ -1,0 +1,16 @@
+"""The default rule. docs/forecast-default.md gives its design and its guarantee."""
+
+from dataclasses import dataclass
+
+from hannan.forecasting.rules.auto.mixer import AutoMixer
+from hannan.forecasting.rules.base import Mixer, Panel, Rule
+
+
+@dataclass(frozen=True)
+class Auto(Rule):
+    """The default: follows changes, screens typos, keeps a guarantee."""
+
+    name = "auto"
+
+    def mixer(self, panel: Panel) -> Mixer:
+        return AutoMixer(panel)
