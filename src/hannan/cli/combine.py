@@ -1,29 +1,31 @@
 """hannan combine"""
 
-import json
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from hannan.cli import printing
+from hannan.cli import printing, standings
 from hannan.cli.connecting import connected
 from hannan.cli.options import Layout, Output, Source, rule_help, split_names
 from hannan.cli.outputs import check_outputs, side_by_side
-from hannan.errors import InputError, listing
+from hannan.cli.state import StateFile, locked, progress_of
+from hannan.errors import InputError
 from hannan.forecasting import combining, rules
 from hannan.forecasting.hindsight import SWITCHES
 from hannan.forecasting.losses import Loss
-from hannan.forecasting.standing import Standing
-from hannan.forecasting.table import as_forecasts
+from hannan.forecasting.table import Forecasts, as_forecasts
+from hannan.forecasting.tabled import Tabled
 from hannan.forecasting.timing import Timing
-from hannan.result.words import figure, printable
 from hannan.rules.base import check_number
+from hannan.storage.archive import refusing_damage
 
 HELP = rule_help(rules.RULES)
 
-_MOST_SHOWN = 30
+Columns = dict[str, Any]
+
 # Past these, the best mixes take far longer than the combination itself.
 _QUICK_CELLS, _QUICK_SERIES = 2_000_000, 1_000
 
@@ -36,16 +38,17 @@ def combine(
     series: str | None = None,
     experts: list[str] | None = None,
     rule: list[str] | None = None,
-    loss: str = "square",
+    loss: str | None = None,
     gradient: Annotated[bool, Parameter(negative="--no-gradient")] = True,
     block: str | None = None,
     delay: int | None = None,
     switches: int | None = None,
+    window: int | None = None,
     threads: int | None = None,
     cluster: str | None = None,
     output: Output | None = None,
     layout: Layout | None = None,
-) -> None:
+) -> int:
     """Combine several models' forecasts into one.
 
     Parameters
@@ -62,7 +65,7 @@ def combine(
     rule
         A rule from the list below, such as mlpol or ewa:eta=0.01. Repeat it to compare.
     loss
-        square, absolute, percentage or pinball:0.9.
+        square (the default), absolute, percentage or pinball:0.9.
     gradient
         Compete with all convex mixes (the default), or only with single experts.
     block
@@ -72,55 +75,147 @@ def combine(
     switches
         The changes of expert that the best sequence in hindsight may make; 5 by default. On a large
         table, the optima in hindsight are found only if this is given.
+    window
+        With --state, revised actuals are learned again within so many of each series' latest rows;
+        2000 by default.
     threads
         How many series to run at once. By default, one for each core.
     cluster
         The address of a Dask scheduler, whose workers read, combine and write the Parquet files.
     """
-    from hannan.io import parts, read_grid, write_table
-
     output, layout = output or Output(), layout or Layout()
     chosen = list(dict.fromkeys(rules.parse(each, gradient) for each in rule or ["auto"]))
-    timing, loss, path = Timing(block, delay), Loss(loss).name, Path(table)  # type: ignore[arg-type]
+    timing, score = Timing(block, delay), Loss(loss or "square").name  # type: ignore[arg-type]
     if threads is not None:
         check_number("number of threads", threads, 1, 4096, whole=True)
-    folder = _out_folder(table, output, cluster is not None)
-    if cluster is not None:
-        if switches is not None:
-            raise InputError("The optima in hindsight are found on one machine. Drop --switches.")
-        with connected(cluster):
-            from hannan.forecasting import cluster as spread
+    if window is not None and not output.state:
+        raise InputError("--window needs --state FILE.")
+    if switches is not None and (cluster or output.state):
+        raise InputError(
+            "The optima in hindsight need the whole history in one place. Drop --switches."
+        )
+    if cluster and output.state:
+        raise InputError("A state is kept on one machine. Drop --cluster or --state.")
+    task = Task(table, output, layout, _out_folder(table, output, cluster is not None), threads)
+    columns = {"actual": actual, "series": series, "experts": experts}
+    with locked(output, [table], len(chosen)) as state:
+        if state:
+            settings = {
+                "rule": str(chosen[0]),
+                "loss": score,
+                "block": timing.block,
+                "delay": delay,
+                "window": window,
+            }
+            given = settings | {"rule": settings["rule"] if rule else None, "loss": loss and score}
+            return task.go_on(state, columns, settings, given)
+        if cluster is not None:
+            task.spread(cluster, columns, chosen, score, timing)
+        else:
+            task.backtest(columns, chosen, score, timing, switches)
+    return 0
+
+
+@dataclass(frozen=True)
+class Task:
+    table: str
+    output: Output
+    layout: Layout
+    folder: Path | None
+    threads: int | None
+
+    def backtest(
+        self,
+        columns: Columns,
+        chosen: Sequence[rules.Rule],
+        loss: str,
+        timing: Timing,
+        switches: int | None,
+    ) -> None:
+        forecasts, results = self.read(columns, self.layout.time), []
+        terms: dict[str, Any] = {"loss": loss, "threads": self.threads, **vars(timing)}
+        for each in chosen:
+            with printing.progress(str(each)) as progress:
+                results.append(combining.combine(forecasts, rule=each, progress=progress, **terms))
+        quick = forecasts.values.size <= _QUICK_CELLS and results[0].series_count <= _QUICK_SERIES
+        self.deliver(
+            results, results[0].benchmarks(SWITCHES if switches is None and quick else switches), {}
+        )
+
+    def go_on(
+        self, state: StateFile, columns: Columns, settings: dict[str, Any], given: dict[str, Any]
+    ) -> int:
+        from hannan.jobs.combining import CombiningJob
+
+        state.check_kind("combining")
+        if state.record:
+            with refusing_damage(state.path):
+                job = CombiningJob.from_record(state.record)
+            state.check_settings(job.settings(), given)
+        else:
+            job = CombiningJob(**settings, columns=columns)
+        columns = {part: named or job.columns[part] for part, named in columns.items()}
+        forecasts = self.read(columns, self.layout.time or job.ledger.memory.label_column or None)
+        job.columns["experts"] = columns["experts"]
+        with printing.progress(str(job.rule)) as progress:
+            result = job.feed(forecasts, threads=self.threads, progress=progress, **state.delivery)
+        state.save(job)
+        self.deliver([result], result.benchmarks(), progress_of(job))
+        return state.exit_code(job)
+
+    def spread(
+        self,
+        address: str,
+        columns: Columns,
+        chosen: Sequence[rules.Rule],
+        loss: str,
+        timing: Timing,
+    ) -> None:
+        from hannan.io import parts
+
+        with connected(address):
+            from hannan.forecasting import cluster
             from hannan.forecasting.shards import as_shards
 
-            frame = parts.scan_folder(path)
-            named = split_names(experts, frame.columns) if experts else None
-            shards = as_shards(frame, actual, layout.time, series, named, table)
-            runs = [spread.Partitioned(shards, each, loss, timing, threads or 1) for each in chosen]
-            if folder:
-                with parts.atomic_folder(folder) as draft:
-                    spread.side_by_side(runs).to_parquet(draft, write_index=False)
-        return show(runs, runs[0].benchmarks(), output.json)
-    grid = parts.read_folder(path) if path.is_dir() else read_grid(table, **layout.grid_terms())
-    named = split_names(experts, grid.header) if experts else None
-    forecasts = as_forecasts(grid, actual, layout.time, series, named)
-    terms: dict[str, Any] = {"loss": loss, "block": block, "delay": delay, "threads": threads}
-    results = []
-    for each in chosen:
-        with printing.progress(str(each)) as progress:
-            results.append(combining.combine(forecasts, rule=each, progress=progress, **terms))
-    if output.out:
-        rows = side_by_side({each.rule: each.to_frame() for each in results}, own=1)
-        if folder:
-            with parts.atomic_folder(folder) as draft:
-                rows.write_parquet(draft / "part.0.parquet")
-        else:
-            write_table(rows, output.out)
-    quick = forecasts.values.size <= _QUICK_CELLS and len(results[0].order.starts) <= _QUICK_SERIES
-    return show(
-        results,
-        results[0].benchmarks(SWITCHES if switches is None and quick else switches),
-        output.json,
-    )
+            frame = parts.scan_folder(Path(self.table))
+            named = split_names(columns["experts"] or [], frame.columns) or None
+            shards = as_shards(
+                frame, columns["actual"], self.layout.time, columns["series"], named, self.table
+            )
+            runs = [
+                cluster.Partitioned(shards, each, loss, timing, self.threads or 1)
+                for each in chosen
+            ]
+            if self.folder:
+                with parts.atomic_folder(self.folder) as draft:
+                    cluster.side_by_side(runs).to_parquet(draft, write_index=False)
+        standings.show(runs, runs[0].benchmarks(), self.output.json, {})
+
+    def read(self, columns: Columns, time: str | None) -> Forecasts:
+        from hannan.io import parts, read_grid
+
+        path = Path(self.table)
+        grid = (
+            parts.read_folder(path)
+            if path.is_dir()
+            else read_grid(self.table, **self.layout.grid_terms())
+        )
+        named = split_names(columns["experts"] or [], grid.header) or None
+        return as_forecasts(grid, columns["actual"], time, columns["series"], named)
+
+    def deliver(
+        self, results: Sequence[Tabled], benchmarks: dict[str, Any], more: dict[str, Any]
+    ) -> None:
+        from hannan.io import parts, write_table
+
+        if self.output.out:
+            rows = side_by_side({each.rule: each.to_frame() for each in results}, own=1)
+            if self.folder:
+                with parts.atomic_folder(self.folder) as draft:
+                    rows.write_parquet(draft / "part.0.parquet")
+            else:
+                write_table(rows, self.output.out)
+        standings.show(results, benchmarks, self.output.json, more)
 
 
 def _out_folder(table: str, output: Output, on_cluster: bool) -> Path | None:
@@ -138,53 +233,3 @@ def _out_folder(table: str, output: Output, on_cluster: bool) -> Path | None:
             return out
     check_outputs(output, [table])
     return None
-
-
-def show(results: Sequence[Any], benchmarks: dict[str, Any], as_json: bool) -> None:
-    first = results[0]
-    for text in dict.fromkeys(text for each in results for text in each.notes):
-        printing.note(f"Note: {text}")
-    if as_json:
-        for each in results:
-            print(json.dumps(each.to_dict() | {"benchmarks": benchmarks}, default=str))
-        return
-    _show_next(results)
-    panel = f" in {first.series_count:,} series" if first.series_count > 1 else ""
-    print(f"\n{first.rounds:,} rounds{panel}, {first.scored:,} scored. {first.outcomes}")
-    ranked = sorted(first.experts, key=lambda name: -first.weights[name])[:_MOST_SHOWN]
-    rows = [["", f"Mean {first.loss} loss", "RMSE", f"Weight in {first.rule}"]]
-    rows += [[each.rule, figure(each.mean_loss), figure(each.rmse), ""] for each in results]
-    titles = {
-        "mean": "plain mean",
-        "best_convex": "best convex mix in hindsight",
-        "best_linear": "best linear mix in hindsight",
-        "best_sequence": "best sequence, {switches} switches",
-    }
-    lines = [
-        (title.format(**benchmarks[key]), benchmarks[key], "")
-        for key, title in titles.items()
-        if key in benchmarks
-    ]
-    lines += [
-        (f"  {name}", benchmarks["experts"][name], f"{first.weights[name]:.3f}") for name in ranked
-    ]
-    rows += [[name, figure(s["mean_loss"]), figure(s["rmse"]), weight] for name, s, weight in lines]
-    printing.print_table(rows, "<>>>")
-    if rest := [name for name in first.experts if name not in ranked]:
-        print(printable(f"Further experts: {listing(rest)}"))
-    print(printable(f"Best expert: {first.best_expert if first.scored else 'none yet'}"))
-
-
-def _show_next(results: Sequence[Standing]) -> None:
-    waiting = results[0].next
-    if not waiting:
-        print("Next: no row awaits its outcome. Add rows with a blank actual to forecast them.")
-        return
-    keys = [key for key in waiting[0] if key != "forecast"]
-    rows = [["Next", *[""] * (len(keys) - 1), *(each.rule for each in results)]]
-    for i in range(len(waiting))[-_MOST_SHOWN:]:
-        forecasts = (figure(each.next[i]["forecast"]) for each in results)
-        rows.append([*(str(waiting[i][key]) for key in keys), *forecasts])
-    printing.print_table(rows, "<" * len(keys) + ">" * len(results))
-    if len(waiting) > _MOST_SHOWN:
-        print(f"These are the last of {len(waiting):,}; --out and --json have them all.")

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from hannan.cli import combine, printing
+from hannan.cli import printing, standings
 from hannan.learner import Learner
 from hannan.loading import open_record
 from hannan.result.words import figure
@@ -28,7 +28,7 @@ def show(state: Path, /, *, json: bool = False) -> None:
     more = {"last_round": decode(ledger["last_round"])} if ledger else {}
     summary = saved.summary()
     if not isinstance(saved, Learner):
-        combine.show([summary], summary.benchmarks(), json, more)
+        standings.show([summary], summary.benchmarks(), json, more)
         return
     printing.show([summary], json, more)
     if not json and summary.rounds and saved.space.joinable:

@@ -11,13 +11,13 @@ import numpy as np
 
 from hannan.engine.arrays import Floats, Ints
 from hannan.forecasting import notes
-from hannan.forecasting.combination import MOST_SUSPECTS
 from hannan.forecasting.combining import combine_ordered
 from hannan.forecasting.losses import Loss
 from hannan.forecasting.ordering import find_order
 from hannan.forecasting.rules.base import Rule
 from hannan.forecasting.shards import Reader, Shards
 from hannan.forecasting.standing import Standing
+from hannan.forecasting.tabled import MOST_SUSPECTS
 from hannan.forecasting.timing import Timing, count_gaps
 
 Placed = list[tuple[int, dict[str, Any]]]

@@ -5,7 +5,8 @@ import threading
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,7 +15,6 @@ from hannan.engine.native import native
 from hannan.errors import InputError
 from hannan.forecasting import rules
 from hannan.forecasting.case import LARGEST_VALUE
-from hannan.forecasting.combination import MOST_SUSPECTS
 from hannan.forecasting.losses import Loss
 from hannan.forecasting.rules.base import Panel
 from hannan.forecasting.runner import (
@@ -32,9 +32,12 @@ from hannan.forecasting.runner import (
 from hannan.forecasting.running import refusal
 from hannan.forecasting.standing import Standing
 from hannan.forecasting.table import Forecasts
+from hannan.forecasting.tabled import MOST_SUSPECTS
 from hannan.forecasting.timing import Timing
 from hannan.game.matching import match_row
 from hannan.spaces import Experts
+from hannan.storage.archive import Record, write_record
+from hannan.storage.names import decode, encode
 from hannan.tables.arrays import as_matrix
 
 MOST_PENDING = 1_000_000
@@ -188,6 +191,47 @@ class Combiner:
             mixer.welcome(known)
             self._stepper.scorer.sums[[*range(known), -2, -1]] = old.scorer.sums
             self._latest = np.append(self._latest, np.zeros(len(experts)) + self._latest[-1])
+
+    def save(self, path: str | Path) -> None:
+        """Write a file for `hannan.load`, with the forecasts that still await their outcomes."""
+        with self._lock:
+            keys = [
+                [type(k) is _Unkeyed, k.number if type(k) is _Unkeyed else k] for k in self._pending
+            ]
+            settings = {
+                "rule": str(self.rule),
+                "loss": self._loss.name,
+                "block": self.block,
+                "delay": self.delay,
+            }
+            suspects = [list(map(list, each.items())) for each in self._suspects]
+            lists = {"experts": self.experts, "pending": keys, "suspects": suspects}
+            record = Record({"kind": "combiner", "settings": settings, "rounds": self.rounds})
+            record.facts |= {name: encode(each) for name, each in lists.items()}
+            rounds = [self._latest, *self._pending.values(), *(each for _, each in self._due)]
+            table = np.full((len(rounds), len(self._latest)), np.nan)
+            for row, each in zip(table, rounds, strict=True):
+                row[: len(each)] = each
+            record.put("combiner", {**self._learned(), "rounds": table})
+            write_record(record, path)
+
+    @classmethod
+    def from_record(cls, record: Record) -> Self:
+        facts, arrays = record.facts, record.get("combiner")
+        combiner = cls(decode(facts["experts"]), **facts["settings"])
+        for name, array in combiner._learned().items():
+            array[:] = arrays[name].reshape(array.shape)
+        keys = [_Unkeyed(key) if unkeyed else key for unkeyed, key in decode(facts["pending"])]
+        combiner.rounds, (combiner._latest, *rounds) = facts["rounds"], arrays["rounds"]
+        combiner._pending = dict(zip(keys, rounds[: len(keys)], strict=True))
+        combiner._due = [(each[NUMBER], each) for each in rounds[len(keys) :]]
+        combiner._suspects = list(map(dict, decode(facts["suspects"])))
+        return combiner
+
+    def _learned(self) -> dict[str, Floats]:
+        mixer = self._stepper.desk.mixer
+        vectors = mixer.vectors[:, : len(self.experts)]
+        return {"vectors": vectors, "scalars": mixer.scalars, "sums": self._stepper.scorer.sums}
 
     @property
     def weights(self) -> dict[Any, float]:

@@ -48,9 +48,12 @@ class Scorer(Struct):
         sums[GAIN] += own - loss
 
 
-def score(forecasts: Floats, actuals: Floats, combined: Floats, loss: Loss) -> Floats:
+def score(
+    forecasts: Floats, actuals: Floats, combined: Floats, loss: Loss, earlier: Floats | None = None
+) -> Floats:
     """The sums of a `Scorer`."""
     scorer = Scorer(forecasts.shape[1], loss)
+    scorer.sums[:] = 0.0 if earlier is None else earlier
     scorer.forecasts = np.ascontiguousarray(forecasts)
     scorer.actuals, scorer.combined = (
         np.ascontiguousarray(each)[None] for each in (actuals, combined)

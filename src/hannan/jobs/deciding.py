@@ -78,6 +78,7 @@ class DecidingJob:
             table, delivery = self._requests(data)
         else:
             table = merge_directions(data.without_empty_rows(), game.space)
+            table = self._without_open_round(table)
             delivery = self._readings(table)
         if not len(ledger) and game.loop.turn.number and delivery.keys is None and not append:
             raise InputError(
@@ -109,6 +110,16 @@ class DecidingJob:
             table = dataclasses.replace(table, labels=None, label_column=None)
         rounds = Rounds(paid[entries], ledger.notes["mark"][entries], totals, numbers)
         return Result(game, dataclasses.replace(table, notes=(*table.notes, *self.notes)), rounds)
+
+    def _without_open_round(self, table: Table) -> Table:
+        if not table.last_is_open:
+            return table
+        self.notes.append(
+            f"The round {table.labels[-1]} may still be filling, so it waits for the next run."
+        )
+        if len(table.values) == 1:
+            raise InputError(f"{self.notes[-1]} Give a log that runs past its end.")
+        return table.take(slice(-1))
 
     def _requests(self, keys: list[Any]) -> tuple[Table, Delivery]:
         stream: Any = as_stream(keys, self.game.space)  # type: ignore[arg-type]

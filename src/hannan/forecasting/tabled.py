@@ -1,0 +1,77 @@
+"""A result that has the rows of a table."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hannan.engine.arrays import Floats, Ints
+from hannan.forecasting import notes
+from hannan.forecasting.ordering import Order
+from hannan.forecasting.standing import Standing
+from hannan.forecasting.table import Forecasts
+
+if TYPE_CHECKING:
+    import polars as pl
+
+MOST_SUSPECTS = 1000
+
+
+class Tabled(Standing):
+    table: Forecasts
+    order: Order
+    combined: Floats
+    """Each row's forecast, in the table's own order."""
+    flags: Ints
+    """Each row's suspect, as in `Case`."""
+
+    @property
+    def suspect_rows(self) -> Ints:
+        return np.flatnonzero(self.flags)[:MOST_SUSPECTS]
+
+    @cached_property
+    def suspects(self) -> list[dict[str, Any]]:  # type: ignore[override]
+        rows, table = self.suspect_rows, self.table
+        columns, names = self.flags[rows] - 1, [*table.experts, table.actual_column]
+        values = np.column_stack([table.values[rows], table.actuals[rows]])[
+            range(len(rows)), columns
+        ]
+        return [
+            keys | {"column": names[column], "value": value, "place": table.place(row)}
+            for keys, row, column, value in zip(
+                self.labels(rows), rows.tolist(), columns, values.tolist(), strict=True
+            )
+        ]
+
+    @property
+    def notes(self) -> list[str]:
+        """What to know about how the input was read."""
+        read = [*self.table.notes, *notes.on_order(self.table, self.order)]
+        return [*read, *notes.on_suspects(self.suspects)]
+
+    def to_frame(self) -> "pl.DataFrame":
+        """A Polars frame with the table's series, times and actuals, and `combined`."""
+        import polars as pl
+
+        table = self.table
+        times = (
+            pl.Series("round", np.arange(1, self.rounds + 1))
+            if table.times is None
+            else table.times
+        )
+        keys = [
+            c.alias(c.name or "round")
+            for c in (table.series, times, table.cutoffs)
+            if c is not None
+        ]
+        numbers = {str(table.actual_column): table.actuals, "combined": self.combined}
+        return pl.DataFrame(keys).with_columns(pl.DataFrame(numbers, nan_to_null=True))
+
+    def labels(self, rows: Ints) -> list[dict[str, Any]]:
+        table = self.table
+        parts = {"series": table.series, "time": table.times, "cutoff": table.cutoffs}
+        cells = {
+            name: each.gather(rows).to_list() for name, each in parts.items() if each is not None
+        }
+        cells.setdefault("time", (rows + 1).tolist())
+        return [dict(zip(cells, each, strict=True)) for each in zip(*cells.values(), strict=True)]

@@ -1,0 +1,358 @@
+"""A combination that is fed files, issues each forecast once, and learns from revised actuals."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+from hannan.engine.arrays import Floats, Ints, ints
+from hannan.errors import InputError, listing
+from hannan.forecasting import rules, scores
+from hannan.forecasting.losses import Loss
+from hannan.forecasting.ordering import Order, find_order
+from hannan.forecasting.standing import Standing
+from hannan.forecasting.table import Forecasts
+from hannan.forecasting.timing import Timing
+from hannan.jobs import labels
+from hannan.jobs.fed import Fed
+from hannan.jobs.ledger import Delivery, Ledger, describe_rows
+from hannan.jobs.relearning import Checkpoints
+from hannan.jobs.window import Window
+from hannan.rules.base import check_number
+from hannan.spaces.naming import NameIndex
+from hannan.storage.archive import Record
+from hannan.storage.names import decode, encode
+
+WINDOW = 2000
+"""By default, so many of each series' latest rounds can have their actuals revised."""
+
+
+class CombiningJob:
+    def __init__(
+        self,
+        rule: str,
+        loss: str,
+        block: Any,
+        delay: int | None,
+        window: int | None,
+        columns: dict[str, Any],
+    ) -> None:
+        window = WINDOW if window is None else window
+        check_number("window", window, 1, 10**9, whole=True)
+        self.rule, self.loss, self.timing = rules.parse(rule), Loss(loss), Timing(block, delay)
+        self.length, self.columns = window, columns
+        """`columns` names those of the actuals, the series, the cutoffs and any chosen experts."""
+        self.ledger, self.checkpoints = (
+            Ledger(combined=np.float64, actual=np.float32),
+            Checkpoints(self.rule, self.loss),
+        )
+        self.experts: list[Any] = []
+        self.series: list[Any] = []
+        self.slots: list[int] = []
+        self.waiting: dict[int, dict[str, Any]] = {}
+        """The labels of each entry that awaits its outcome."""
+        self.window, self.sums, self.weights = (
+            Window.blank(0, 0),
+            np.zeros((2, 4)),
+            np.zeros((0, 0)),
+        )
+        self.new_rounds, self.changed = 0, True
+        self.notes: list[str] = []
+
+    def settings(self) -> dict[str, Any]:
+        timing = {"block": self.timing.block, "delay": self.timing.delay}
+        return {"rule": str(self.rule), "loss": self.loss.name, **timing, "window": self.length}
+
+    def to_record(self) -> Record:
+        lists = {name: encode(getattr(self, name)) for name in ("experts", "series", "slots")}
+        waiting = encode(
+            [[entry, *map(list, keys.items())] for entry, keys in self.waiting.items()]
+        )
+        record = Record(
+            {
+                "kind": "combining",
+                "settings": self.settings(),
+                "columns": self.columns,
+                "waiting": waiting,
+                **lists,
+            }
+        )
+        self.ledger.store(record)
+        points, before = self.checkpoints, self._before_checkpoint()
+        record.put("window", self.window.arrays() | {"memos": self.window.memos[before]})
+        record.put(
+            "checkpoint",
+            {name: getattr(points, name) for name in ("positions", "vectors", "scalars")},
+        )
+        record.put("scores", {"sums": self.sums, "weights": self.weights})
+        return record
+
+    @classmethod
+    def from_record(cls, record: Record) -> "CombiningJob":
+        facts, window, saved = record.facts, record.get("window"), record.get("checkpoint")
+        job = cls(**facts["settings"], columns=facts["columns"])
+        job.ledger.restore(record)
+        job.experts, job.series, job.slots = (
+            decode(facts[name]) for name in ("experts", "series", "slots")
+        )
+        job.waiting = {entry: dict(keys) for entry, *keys in decode(facts["waiting"])}
+        job.checkpoints.grow(len(job.series), len(job.experts), len(job.slots))
+        for name in "positions", "vectors", "scalars":
+            getattr(job.checkpoints, name)[:] = saved[name]
+        job.window = Window.blank(len(window["series"]), len(job.experts))
+        for name, each in job.window.arrays().items():
+            each[job._before_checkpoint() if name == "memos" else slice(None)] = window[name]
+        job.sums, job.weights, job.changed = (
+            record.get("scores")["sums"],
+            record.get("scores")["weights"],
+            False,
+        )
+        return job
+
+    def _before_checkpoint(self) -> Any:
+        return self.window.positions < self.checkpoints.positions[self.window.series]
+
+    def feed(
+        self, table: Forecasts, append: bool = False, stamp: str | None = None, **options: Any
+    ) -> Fed:
+        """Issue forecasts for the rows that are new, and learn the actuals that are."""
+        plain = self._settled(table)
+        order, columns = find_order(plain), self._seat_experts(table)
+        self.timing.check(order)
+        begun, series = _begun(table, order), np.empty(len(order.rows), np.int64)
+        series[order.rows] = self._seat_series(order, begun).repeat(np.diff(order.starts))
+        names = [self.experts[each] for each in columns]
+        delivery = Delivery(
+            table.values, names, table.place, *self._keys(plain, series), append, stamp
+        )
+        entries, changed = self.ledger.recognise(delivery)
+        self.notes += describe_rows(
+            "Forecasts changed since they were combined",
+            changed,
+            table.place,
+            table.times,
+            "The first ones stand.",
+        )
+        self._take_actuals(table, entries)
+        rounds = np.flatnonzero((entries < 0)[order.rows] & begun)
+        rows = order.rows[rounds]
+        if len(rows):
+            blank = np.full(len(rows), np.nan)
+            self.ledger.enter(
+                delivery, entries, rows, combined=blank, actual=_rough(table.actuals[rows])
+            )
+            self._extend(table, order, rounds, columns, series[rows], entries[rows])
+            self.new_rounds, self.changed = len(rows), True
+        if not len(self.ledger):
+            raise InputError("The table holds no forecast at all. Give at least one row.")
+        fed = Fed(table, order, entries, self.experts)
+        if len(rows):
+            blank = rows[np.isnan(table.actuals[rows])]
+            self.waiting |= dict(zip(entries[blank].tolist(), fed.labels(blank), strict=True))
+            latest = rows[[-1 if order.times is None else int(order.times[rounds].argmax())]]
+            self.ledger.memory.last_round = encode(fed.labels(latest)[0]["time"])
+        if self.changed:
+            self._learn(fed, len(self.ledger) - len(rows), columns, options)
+        fed.combined = np.where(entries < 0, np.nan, self.ledger.notes["combined"][entries])
+        fed.table = dataclasses.replace(fed.table, notes=(*table.notes, *self.notes))
+        self._take_stock(fed)
+        return fed
+
+    def _settled(self, table: Forecasts) -> Forecasts:
+        memory = self.ledger.memory
+        found = {"series": table.series, "cutoff": table.cutoffs}
+        for part, cells in found.items():
+            if len(self.ledger) and (cells is None) != (self.columns[part] is None):
+                was = (
+                    f"has the {part} column {self.columns[part]!r}"
+                    if cells is None
+                    else f"has no {part} column"
+                )
+                raise InputError(f"The state {was}, unlike this table. Use a new state for it.")
+            self.columns[part] = None if cells is None else cells.name
+        self.columns["actual"] = table.actual_column
+        if not labels.is_label(table.times, None if table.times is None else table.times.name):
+            if table.series is not None:
+                raise InputError("With a state, a panel needs a time column. Name it with --time.")
+            return dataclasses.replace(table, times=None)
+        memory.label_column = table.times.name
+        times, memory.date_order = labels.settled(table.times, memory.date_order)
+        cutoffs = (
+            None if table.cutoffs is None else labels.settled(table.cutoffs, memory.date_order)[0]
+        )
+        return dataclasses.replace(table, times=times, cutoffs=cutoffs)
+
+    def _keys(self, plain: Forecasts, series: Ints) -> tuple[Ints | None, str | None]:
+        if plain.times is None:
+            return None, None
+        place = plain.place(0)
+        if plain.cutoffs is not None:
+            series = labels.mixed(series, labels.label_keys(plain.cutoffs, place, None)[0])
+        keys, kind = labels.label_keys(plain.times, place, series)
+        return labels.mixed(labels.mixed(series, ints(len(series))), keys), kind
+
+    def _seat_experts(self, table: Forecasts) -> list[int]:
+        lookup = NameIndex(self.experts, "expert")
+        newcomers = [name for name in table.experts if lookup.get(name) is None]
+        if self.experts and len(newcomers) == len(table.experts):
+            raise InputError(
+                f"The state's experts are {listing(self.experts)}; this table has none of them."
+            )
+        if (
+            self.experts
+            and not self.rule.takes_blanks
+            and (newcomers or len(table.experts) < len(self.experts))
+        ):
+            needed = listing(self.experts)
+            raise InputError(
+                f"Experts cannot join or leave under {self.rule.name}: it needs {needed}."
+            )
+        if newcomers:
+            if self.experts:
+                self.notes.append(f"New experts: {listing(newcomers)}.")
+            self.experts = [*self.experts, *newcomers]
+            more = len(newcomers)
+            self.sums = np.insert(self.sums, [-2] * more, 0.0, axis=0)
+            self.window.forecasts = np.pad(
+                self.window.forecasts, ((0, 0), (0, more)), constant_values=np.nan
+            )
+            self.changed = True
+        return list(map(NameIndex(self.experts, "expert").find, table.experts))
+
+    def _seat_series(self, order: Order, begun: Any) -> Ints:
+        """Each series' number in the state. One that has not begun gets a negative number."""
+        names = [None] if order.names is None else order.names.to_list()
+        # As text, since one export may read "7" as a number and another, beside "007", may not.
+        seats = {str(name): i for i, name in enumerate(self.series)}
+        for name, has_begun in zip(names, begun[order.starts[:-1]].tolist(), strict=True):
+            if has_begun and str(name) not in seats:
+                seats[str(name)] = len(self.series)
+                self.series.append(name)
+        return np.array([seats.get(str(name), -1 - i) for i, name in enumerate(names)])
+
+    def _take_actuals(self, table: Forecasts, entries: Ints) -> None:
+        window, noted = self.window, self.ledger.notes["actual"]
+        rows = np.flatnonzero((entries >= 0) & ~np.isnan(table.actuals))
+        places = np.full(len(self.ledger), -1, np.int32)
+        places[window.entries] = np.arange(len(window.entries))
+        places, actuals = places[entries[rows]], table.actuals[rows]
+        is_open = places >= 0
+        old = rows[~is_open & (_rough(actuals) != noted[entries[rows]])]
+        rows, places, actuals = rows[is_open], places[is_open], actuals[is_open]
+        before = window.actuals[places]
+        differs = ~np.isclose(actuals, before, rtol=1e-14, atol=0.0)
+        window.actuals[places[differs]], noted[entries[rows[differs]]] = (
+            actuals[differs],
+            _rough(actuals[differs]),
+        )
+        self.changed |= bool(differs.any())
+        for entry in entries[rows[differs]].tolist():
+            self.waiting.pop(entry, None)
+        revised = rows[differs & ~np.isnan(before)]
+        self.notes += describe_rows(
+            "Actual revised", revised, table.place, table.times, "It was learned again."
+        )
+        outcome = f"It lies before the --window of {self.length:,}, so what was learned is kept."
+        self.notes += describe_rows("Actual changed", old, table.place, table.times, outcome)
+
+    def _extend(
+        self,
+        table: Forecasts,
+        order: Order,
+        rounds: Ints,
+        columns: list[int],
+        series: Ints,
+        entries: Ints,
+    ) -> None:
+        """Put new rounds in the window, and give them their places in the timetable."""
+        rows, new = order.rows[rounds], Window.blank(len(rounds), len(self.experts))
+        new.forecasts[:, columns], new.actuals = table.values[rows], table.actuals[rows]
+        new.series, new.entries = series, entries
+        for name, cells in (
+            ("times", order.times),
+            ("cutoffs", order.cutoffs),
+            ("walls", order.wall),
+        ):
+            if cells is not None:
+                setattr(new, name, cells[rounds])
+        counts = ints(len(self.series))
+        counts[self.window.series] = self.window.positions + 1
+        starts = new.starts()
+        new.positions = (
+            counts[series] + np.arange(len(rounds)) - starts[:-1].repeat(np.diff(starts))
+        )
+        self.window = window = self.window.joined(new)
+        is_new = window.entries >= entries.min()
+        clocks = (
+            None if given is None else kept
+            for given, kept in (
+                (order.times, window.times),
+                (order.wall, window.walls),
+                (order.cutoffs, window.cutoffs),
+            )
+        )
+        whole = Order(np.arange(len(is_new)), window.starts(), None, *clocks)
+        self.timing.check(whole)
+        timetable = self.timing.timetable(whole, window.positions)
+        window.issued[is_new], window.known[is_new] = (
+            timetable.issued[is_new],
+            timetable.known[is_new],
+        )
+        if len(timetable.slots):
+            used, numbers = np.unique(timetable.slots[is_new], return_inverse=True)
+            seats = {slot: i for i, slot in enumerate(dict.fromkeys([*self.slots, *used.tolist()]))}
+            self.slots, window.slots[is_new] = (
+                list(seats),
+                np.array([seats[slot] for slot in used.tolist()])[numbers],
+            )
+
+    def _learn(self, fed: Fed, first_new: int, columns: list[int], options: dict[str, Any]) -> None:
+        window, combined = self.window, self.ledger.notes["combined"]
+        self.checkpoints.grow(len(self.series), len(self.experts), len(self.slots))
+        book, _ = self.checkpoints.run(window, fed.describe, **options)
+        is_new = window.entries >= first_new
+        combined[window.entries[is_new]], self.weights = book.combined[0, is_new], book.last_weights
+        fed.flag(window.entries, book.suspects, columns)
+        done = self.checkpoints.advance(window, self.length, fed.describe)
+        self.sums, self.window = self._scored(window.take(done)), window.take(~done)
+
+    def _scored(self, window: Window) -> Floats:
+        combined = self.ledger.notes["combined"][window.entries]
+        return scores.score(window.forecasts, window.actuals, combined, self.loss, self.sums)
+
+    def summary(self) -> Standing:
+        """How the combination has done over its whole history."""
+        standing = Standing()
+        standing.suspects = []
+        self._take_stock(standing)
+        return standing
+
+    def _take_stock(self, standing: Standing) -> None:
+        combined, standing.series_count = self.ledger.notes["combined"], len(self.series)
+        standing.rounds, standing.rule, standing.loss = (
+            len(self.ledger),
+            str(self.rule),
+            self.loss.name,
+        )
+        standing.experts, standing.sums = self.experts, self._scored(self.window)
+        standing.outcomes = self.timing.describe(self.columns["cutoff"] is not None)
+        standing.weights = dict(zip(self.experts, self.weights.mean(axis=0).tolist(), strict=True))
+        standing.next = [
+            self.waiting[entry]
+            | {"forecast": None if np.isnan(combined[entry]) else float(combined[entry])}
+            for entry in self.window.entries[np.isnan(self.window.actuals)].tolist()
+        ]
+
+
+def _begun(table: Forecasts, order: Order) -> Any:
+    """By round, all but the rows at a series' end that have nothing in them yet."""
+    empty = np.isnan(table.actuals)
+    empty[empty] = np.isnan(table.values[empty]).all(axis=1)
+    rounds = np.arange(len(empty))
+    last = np.maximum.reduceat(np.where(empty[order.rows], -1, rounds), order.starts[:-1])
+    return rounds <= last.repeat(np.diff(order.starts))
+
+
+def _rough(actuals: Floats) -> Any:
+    with np.errstate(over="ignore"):
+        return actuals.astype(np.float32)
