@@ -89,6 +89,7 @@ def test_json_lines_keep_a_key_that_comes_late(save, encoding):
     [
         ('{"a": 1}\n{"a": 2', "line 2: this is not a whole JSON object"),
         ('[{"a": 1}, {"a": 2}]', "line 1: .*one flat object a line"),
+        ('# probes\n{"a": 1, "b": 2}', "line 1: this is not a whole JSON object"),
         ('{"a": 1, "a": 2}', "2 columns named 'a'"),
     ],
 )
@@ -119,3 +120,10 @@ def test_repeated_names_can_be_renamed(save):
 @pytest.mark.parametrize("typed", ["hots-41234", "host-4123x4", "gost-41234"])
 def test_a_slip_is_found_among_many_names(typed):
     assert "mean 'host-41234'" in suggest(typed, (f"host-{n}" for n in range(50_000)))
+
+
+def test_files_that_swell_are_refused(save):
+    with pytest.raises(InputError, match="500 times its size"):
+        read_table(save(gzip.compress(b"1,2\n" * (1 << 18)) * 100))
+    with pytest.raises(InputError, match="30,000 lines and at least 30,000 keys"):
+        read_table(save("".join(f'{{"host {n}": 1}}\n' for n in range(30_000))))

@@ -76,7 +76,8 @@ class Sheet:
     @cached_property
     def spans(self) -> list[Span]:
         """The rows in parts small enough to stay in the processor's cache."""
-        return list(self._spans(_BATCH_BYTES))
+        # Each part pays to set up every column, so a wide file gets larger ones.
+        return list(self._spans(_BATCH_BYTES * min(4, 1 + len(self.header) // 250)))
 
     def head(self, rows: int) -> Iterator[Span]:
         """Small parts that cover the first rows."""
@@ -88,8 +89,8 @@ class Sheet:
         return Batch(part, self.separator, lambda row: self.place(span.rows.start + row))
 
     def _spans(self, size: int) -> Iterator[Span]:
-        row = 0
-        for start, stop in _stretches(self.text, self.start, size):
+        row, end = 0, _end_of_rows(self.text, self.start)
+        for start, stop in _stretches(self.text, self.start, end, size):
             part = np.frombuffer(self.text, np.uint8, stop - start, start)
             height = int(np.count_nonzero(part == NEWLINE)) + 1
             yield Span(start, stop, slice(row, row + height))
@@ -106,15 +107,17 @@ def parse_sheet(data: Bytes, source: str, separator: str | None = None) -> Sheet
     text, begin = to_utf8(data, source)
     if text.find(b"\n", 0) < 0:
         text = text[:].replace(b"\r", b"\n")
-    filled = (row for row in _stretches(text, begin, 0) if _CONTENT.search(text, *row))
-    rows = list(islice(filled, _TOP_ROWS))
+    rows = list(islice(_filled_rows(text, begin), _TOP_ROWS))
     if not rows:
         raise InputError(f"{source} is empty. Give a header line, then a line a round.")
+    for line in (text[start:stop] for start, stop in rows if stop - start >= MOST_COLUMNS):
+        if max(map(line.count, SEPARATORS.encode())) >= MOST_COLUMNS:
+            raise _too_wide(source)
     top = [text[start:stop].decode().rstrip("\r") for start, stop in rows]
     separator = separator or find_separator(top)
     at = find_header(top, separator)
     if top[at].count(separator) >= MOST_COLUMNS:
-        raise InputError(f"{source} has more than the limit of {MOST_COLUMNS:,} columns.")
+        raise _too_wide(source)
 
     def line_at(offset: int) -> int:
         return text[:offset].count(b"\n") + 1
@@ -134,11 +137,30 @@ def parse_sheet(data: Bytes, source: str, separator: str | None = None) -> Sheet
     return Sheet(source, header, line_at(stop), top[at], separator, text, stop + 1)
 
 
-def _stretches(text: Bytes, start: int, least: int) -> Iterator[tuple[int, int]]:
+def _too_wide(source: str) -> InputError:
+    return InputError(f"{source} has more than the limit of {MOST_COLUMNS:,} columns.")
+
+
+def _filled_rows(text: Bytes, start: int) -> Iterator[tuple[int, int]]:
+    """The rows that hold more than separators. A run of empty ones is passed in one search."""
+    end = _end_of_rows(text, start)
+    while found := _CONTENT.search(text, start, end):
+        start = max(start, text.rfind(b"\n", start, found.start()) + 1)
+        row = next(_stretches(text, start, end, 0))
+        yield row
+        start = row[1] + 1
+
+
+def _end_of_rows(text: Bytes, start: int) -> int:
+    for stop in range(len(text), start, -_HEAD_BYTES):
+        first = max(start, stop - _HEAD_BYTES)
+        if kept := len(text[first:stop].rstrip(b"\r\n\x1a")):
+            return first + kept
+    return start
+
+
+def _stretches(text: Bytes, start: int, end: int, least: int) -> Iterator[tuple[int, int]]:
     """Runs of `least` bytes or more, each up to a line break that is outside quotes."""
-    end = len(text)
-    while end > start and text[end - 1] in b"\r\n\x1a":
-        end -= 1
 
     def line_end(offset: int) -> int:
         found = text.find(b"\n", offset, end)

@@ -11,12 +11,15 @@ from numpy.typing import NDArray
 
 from hannan.io.batch import Batch, Positions
 from hannan.io.sheet import Sheet, Span
+from hannan.io.source import check_room
 from hannan.tables.arrays import new_matrix
 from hannan.tables.grid import SAMPLE_ROWS
 from hannan.tables.numbers import Cells, DecimalMark, find_decimal_mark
 
 # Past this width, Polars spends longer setting up the columns of a span than parsing them.
 _MOST_COLUMNWISE = 2_000
+# Labels and names are held by Polars, which ends the process if memory runs out.
+_BYTES_A_KEY = 32
 _WHOLE_NUMBER = re.compile("0|[1-9][0-9]*")
 
 
@@ -41,6 +44,7 @@ class SheetGrid:
     ) -> tuple[list[pl.Series], NDArray[np.float64]]:
         spans = self._sheet.spans
         values = new_matrix(spans[-1].rows.stop, len(readings), self.source)
+        check_room(_BYTES_A_KEY * len(keys) * len(values), self.source)
         decimal = self._decimal or self._find_decimal_mark(readings)
 
         types: list[type[pl.DataType]] = [pl.String] * len(self.header)

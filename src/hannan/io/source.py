@@ -17,8 +17,11 @@ from hannan.errors import InputError
 Bytes = bytes | mmap.mmap
 
 MOST_BYTES = 8 << 30
+MOST_PACKING = 500
+"""How many times its own size a gzip file may unpack to."""
 
 _BLOCK_BYTES = 1 << 20
+_HARMLESS_BYTES = 1 << 26
 _SCAN_BYTES = 1 << 17
 _GZIP = b"\x1f\x8b"
 
@@ -38,7 +41,8 @@ def read_bytes(path: str | Path) -> Bytes:
             with Path(path).open("rb") as file:
                 data = _map_file(file, source)
         if data[:2] == _GZIP:
-            return _read_stream(gzip.GzipFile(fileobj=io.BytesIO(data)), source)
+            most = max(_HARMLESS_BYTES, MOST_PACKING * len(data))
+            return _read_stream(gzip.GzipFile(fileobj=io.BytesIO(data)), source, most)
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError(f"{source} is a damaged gzip file. Copy or pack it again.") from None
     except FileNotFoundError:
@@ -99,10 +103,15 @@ def _map_file(file: BinaryIO, source: str) -> Bytes:
     return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
-def _read_stream(stream: BinaryIO | gzip.GzipFile, source: str) -> bytes:
+def _read_stream(stream: BinaryIO | gzip.GzipFile, source: str, most: float = np.inf) -> bytes:
     gathered = io.BytesIO()
     while block := stream.read(_BLOCK_BYTES):
         _check_size(gathered.tell() + len(block), source)
+        if gathered.tell() > most:
+            raise InputError(
+                f"{source} unpacks to more than the limit of {MOST_PACKING} times its size. "
+                "If it is a real table, unpack it first."
+            )
         gathered.write(block)
     return gathered.getvalue()
 

@@ -13,8 +13,15 @@ from hannan.errors import InputError
 from hannan.io.source import Bytes, check_room, to_utf8
 from hannan.tables.grid import refuse_repeated_names
 
-_JSON = re.compile(rb'(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(\[\s*)?\{\s*("[^\n]*"\s*:|\}\s*\{)')
+MOST_JSON_CELLS = 500_000_000
+
+# On any line, so that a stray first line is named and the rest is not taken for CSV.
+_JSON = re.compile(
+    rb'(?m)^(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[ \t]*\[?\{\s*("([^"\\\n]|\\.)*"\s*:|\}\s*\{)'
+)
+_KEY = re.compile(rb'"([^"]*)" ?:')
 _TOP_BYTES = 4096
+_SAMPLE_BYTES = 1 << 20
 _FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
 
 
@@ -24,7 +31,7 @@ class Typed(NamedTuple):
 
 
 def is_typed(data: Bytes) -> bool:
-    return _is_parquet(data) or _JSON.match(data[:_TOP_BYTES].replace(b"\0", b"")) is not None
+    return _is_parquet(data) or _JSON.search(data[:_TOP_BYTES].replace(b"\0", b"")) is not None
 
 
 def parse_typed(data: Bytes, source: str) -> Typed:
@@ -53,9 +60,11 @@ def _parse_json_lines(data: Bytes, source: str) -> Typed:
     text = re.sub(rb'": ?NaN(?= *[,}])', b'":null', decoded[start:].rstrip())
     height = text.count(b"\n") + 1
     check_room(3 * len(text), source)
+    # Polars takes minutes to gather keys that are new on every line.
+    _check_cells(height, len(set(_KEY.findall(text, 0, _SAMPLE_BYTES))), source)
     try:
         schema = pl.scan_ndjson(io.BytesIO(text), infer_schema_length=None).collect_schema()
-        check_room(16 * height * len(schema), source)
+        _check_cells(height, len(schema), source)
         frame = pl.read_ndjson(io.BytesIO(text), schema=schema)
         first = json.loads(io.BytesIO(text.lstrip()).readline(), object_pairs_hook=tuple)
     except (*_FAILURES, json.JSONDecodeError):
@@ -68,6 +77,15 @@ def _parse_json_lines(data: Bytes, source: str) -> Typed:
     if frame.height < height:
         lines = np.flatnonzero([not line.isspace() for line in io.BytesIO(text)])
     return Typed(frame, lambda row: f"{source}, line {lines[row] + 1}")
+
+
+def _check_cells(lines: int, keys: int, source: str) -> None:
+    if lines * keys > MOST_JSON_CELLS:
+        raise InputError(
+            f"{source} has {lines:,} lines and at least {keys:,} keys, over the limit of "
+            f"{MOST_JSON_CELLS:,} cells. Split it into parts."
+        )
+    check_room(16 * lines * keys, source)
 
 
 def _in_order_of_appearance(keys: list[str], first: list[str], text: bytes) -> list[str]:

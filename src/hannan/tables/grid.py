@@ -140,11 +140,14 @@ def choose_rows(
     grid: Grid, keys: list[pl.Series], values: NDArray[np.float64]
 ) -> tuple[NDArray[np.intp], tuple[str, ...]]:
     """The rows that are rounds: not the empty ones, nor a spreadsheet's closing total."""
-    empty = np.asarray(np.isnan(values[:, :1]).all(axis=1))
-    for cells in keys:
-        empty &= cells.is_null().to_numpy()
-    empty[empty] = np.isnan(values[empty]).all(axis=1)
-    rows = np.flatnonzero(~empty)
+    if all(cells.has_nulls() for cells in keys):
+        empty = np.asarray(np.isnan(values[:, :1]).all(axis=1))
+        for cells in keys:
+            empty &= cells.is_null().to_numpy()
+        empty[empty] = np.isnan(values[empty]).all(axis=1)
+        rows = np.flatnonzero(~empty)
+    else:
+        rows = np.arange(len(values))
     if keys and len(rows) > 1 and fold(keys[0][int(rows[-1])]).rstrip(":") in _TOTALS:
         return rows[:-1], (f"Left out {grid.place(int(rows[-1]))}, which sums up the others.",)
     return rows, ()
