@@ -1,6 +1,6 @@
 """Repeated decisions under uncertainty, nearly as cheap as the best fixed one in hindsight."""
 
-from hannan import forecasting, rules
+from hannan import forecasting, lab, rules
 from hannan.errors import InputError
 from hannan.forecasting import Combination, Combiner, combine
 from hannan.learner import Learner
@@ -27,6 +27,7 @@ __all__ = [
     "Trees",
     "combine",
     "forecasting",
+    "lab",
     "load",
     "replay",
     "rules",

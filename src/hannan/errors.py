@@ -22,7 +22,7 @@ def suggest(name: object, known: Iterable[object]) -> str:
 
 def _shortlist(typed: str, names: list[str]) -> set[str]:
     """Of many names, those that begin or end most like the typed one: a slip spares one end."""
-    found = set()
+    found: set[str] = set()
     for step in 1, -1:
         kept = names
         for size in range(1, len(typed) + 1):

@@ -10,6 +10,7 @@ from cyclopts import App, CycloptsError, Parameter
 from hannan import rules
 from hannan.cli import choose, combine, keys, route, show
 from hannan.cli.demo import run_demo
+from hannan.cli.lab import build_lab
 from hannan.cli.options import join_range, rule_help
 from hannan.cli.printing import note
 from hannan.engine.native import compile_listeners
@@ -34,6 +35,7 @@ def build_app() -> App:
     app.command(keys.rank)
     app.command(combine.combine, help_epilogue=combine.HELP)
     app.command(show.show)
+    app.command(build_lab())
 
     @app.command
     def demo(folder: Path = Path("hannan-demo"), /) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from importlib.util import find_spec
+from typing import Any
 
 from hannan.errors import InputError
 
@@ -12,7 +13,7 @@ PATIENCE = 15.0
 
 
 @contextmanager
-def connected(address: str) -> Iterator[None]:
+def connected(address: str) -> Iterator[Any]:
     """Within, Dask computes on the cluster."""
     try:
         import dask.dataframe  # noqa: F401
@@ -38,7 +39,7 @@ def connected(address: str) -> Iterator[None]:
         if client.submit(find_spec, "hannan", pure=False).result() is None:
             raise InputError("The workers lack hannan. On each, run: pip install 'hannan[dask]'")
         try:
-            yield
+            yield client
         except KilledWorker:
             raise InputError(
                 "Workers died again and again on one partition, most likely for want of memory. "

@@ -40,6 +40,10 @@ def native(method: Callable[[int], int]) -> Callable[[int], int]:
     return transactional(bound, struct)
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 @functools.cache
 def _entry(shape: Any, method: Any) -> Any:
     import llvmlite.binding as llvm

@@ -1,6 +1,5 @@
 """Runs a rule over a table's series, on all cores."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from queue import SimpleQueue
@@ -8,7 +7,7 @@ from queue import SimpleQueue
 import numpy as np
 
 from hannan.engine.arrays import Floats, Ints, ints
-from hannan.engine.native import native
+from hannan.engine.native import cores, native
 from hannan.errors import InputError
 from hannan.forecasting.case import LARGEST_VALUE
 from hannan.forecasting.ordering import Order
@@ -58,7 +57,7 @@ def run(
     """Fill in the book. Give `memos` to keep them; otherwise each thread reuses a few."""
     rounds = int(book.starts[-1])
     cuts = np.unique(np.searchsorted(book.starts, [*range(0, rounds, _ROUNDS_A_TASK), rounds]))
-    workers = min(threads or _cores(), len(cuts) - 1)
+    workers = min(threads or cores(), len(cuts) - 1)
     idle: SimpleQueue[tuple[Runner, Callable[[int], int]]] = SimpleQueue()
     for _ in range(workers):
         room = memo_room(book.longest_wait) if memos is None else memos
@@ -95,7 +94,3 @@ def refusal(rule: Rule, table: Forecasts, row: int) -> InputError:
         f"{table.locate(row, int(np.isnan(cells).argmax()))} is blank, and {rule.name} needs every "
         "expert's forecast. Fill it in, or use a rule such as auto or mlpol."
     )
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -29,7 +29,7 @@ _FLOAT = np.dtype(np.float64)
 
 
 class Game(Generic[A]):
-    feed = Readings
+    feed: type[Readings] = Readings
 
     def __init__(self, space: Space[A], terms: Terms, integrate: bool = True) -> None:
         self.space, self.terms = space, terms

@@ -42,15 +42,19 @@ class Readings(Round):
         return self.load_row(row)
 
     def load_row(self, row: int) -> int:
-        filler, values = self.filler, self.rows[row]
+        values = self.rows[row]
         if len(self.columns):
             self.settle()
             for i, column in enumerate(self.columns):
                 self.staged[column] = values[i]
             values = self.staged
+        return self.load_values(values, row + 1)
+
+    def load_values(self, values: Floats, row_from_one: int) -> int:
+        filler = self.filler
         least, greatest, size = take_in(self.costs, filler.sign, values)
         if size <= LARGEST_COST and least >= filler.lowest and not len(filler.failures):
-            self.unsaved_row, filler.worst = row + 1, greatest
+            self.unsaved_row, filler.worst = row_from_one, greatest
             if self.any_blank:
                 self.any_blank = False
                 fill(self.blanks, 0.0)

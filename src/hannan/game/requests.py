@@ -37,17 +37,19 @@ class Requests(Readings):
 
     def load(self, row: int) -> int:
         if self.by_key:
-            for key in self.listed[: self.length]:
-                self.costs[key] = 0.0
-            key = self.keys[row]
-            self.listed[0], self.length, self.costs[key], self.size = key, 1, 1.0, 1.0
-            self.gauge.measure(self, 0.0, 1.0)
-            return status.DONE
+            return self.load_key(self.keys[row])
         outcome, self.length = self.load_row(row), 0
         for key, times in enumerate(self.costs):
             self.listed[self.length] = key
             self.length += times != 0.0
         return outcome
+
+    def load_key(self, key: int) -> int:
+        for earlier in self.listed[: self.length]:
+            self.costs[earlier] = 0.0
+        self.listed[0], self.length, self.costs[key], self.size = key, 1, 1.0, 1.0
+        self.gauge.measure(self, 0.0, 1.0)
+        return status.DONE
 
     def add_to(self, totals: Floats) -> None:
         for key in self.listed[: self.length]:

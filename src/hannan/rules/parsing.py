@@ -13,14 +13,16 @@ R = TypeVar("R")
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
-def parse_rule(text: object, known: Mapping[str, type[R]]) -> R:
+def parse_rule(text: object, known: Mapping[str, type[R]], noun: str = "rule") -> R:
     """Build one of the `known` dataclasses from text."""
     if not isinstance(text, str):
         raise InputError(f"A rule is text such as 'hedge', or an object such as Hedge(): {text!r}.")
     name, _, settings = (part.strip() for part in text.lower().partition(":"))
     rule: Any = known.get(name.replace("_", "-"))
     if rule is None:
-        raise InputError(f"There is no rule {name!r}. The rules are {', '.join(known)}.")
+        raise InputError(
+            f"There is no {noun} {name!r}. The {noun.replace('y', 'ie')}s are {', '.join(known)}."
+        )
     kinds = {field.name.rstrip("_"): field.type for field in dataclasses.fields(rule)}
     given: dict[str, Any] = {}
     for setting in filter(str.strip, settings.split(",")):

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import Any, Generic, Self, TypeVar
 
-from hannan.engine.arrays import Floats, Ints
+from hannan.engine.arrays import Floats, Ints, floats
 from hannan.errors import InputError, listing
 from hannan.spaces.hindsight import Hindsight
 from hannan.spaces.mixtures import Mixture
@@ -68,6 +68,17 @@ class Space(ABC, Generic[A]):
     @abstractmethod
     def history(self, marks: Ints, numbers: Floats) -> tuple[Sequence[Any], Ints]:
         """A replay's decisions, as the cells that occur and each round's index among them."""
+
+    def hold(self, action: A, holder: Any) -> None:
+        """The reverse of `present`, for rules that users write in Python."""
+        raise InputError(f"{type(self).__name__} has no `hold`, so it takes no action from Python.")
+
+    def vector(self, action: A) -> Floats:
+        """An action's vector: its cost in a round is `costs · vector`."""
+        holder, vector = self.action(), floats(self.dimension)
+        self.hold(action, holder)
+        holder.add_to(vector, 1.0)
+        return vector
 
     def gibbs(self) -> Gibbs:
         """Exponential weights over all actions. Spaces that can compute them override this."""

@@ -84,6 +84,9 @@ class Custom(Space[Floats]):
     def present(self, action: Vector) -> Floats:
         return action.values.copy()
 
+    def hold(self, action: Floats, holder: Vector) -> None:
+        holder.values[:] = action
+
     def history(self, marks: Ints, numbers: Floats) -> tuple[Sequence[Any], Ints]:
         starts, picks = np.unique(marks, return_inverse=True)
         return [numbers[at : at + self.dimension].copy() for at in starts], picks

@@ -69,6 +69,9 @@ class Experts(Space[N]):
     def present(self, action: "Choice") -> N:
         return self.names[action.index]
 
+    def hold(self, action: N, holder: "Choice") -> None:
+        holder.index = self.index(action)
+
     def history(self, marks: Ints, numbers: Floats) -> tuple[Sequence[Any], Ints]:
         return self.names, marks
 

@@ -66,6 +66,10 @@ class View(Action):
             total += cost * self.at(key) if cost else 0.0
         return total
 
+    def add_to(self, out: Floats, weight: float) -> None:
+        for key in range(len(out)):
+            out[key] += weight * self.at(key)
+
     def equals(self, other: Self) -> bool:
         return (self.index == other.index) & (self.version == other.version)
 
@@ -135,6 +139,14 @@ class Keyed(Space[A]):
 
     def present(self, action: Any) -> A:
         return self.arrangement(action.target() if isinstance(action, View) else action)
+
+    def hold(self, action: Any, holder: Any) -> None:
+        places = getattr(action, "depths", None) or {key: i for i, key in enumerate(action, 1)}
+        if len(places) != len(self.names):
+            raise InputError(
+                f"A {self.action_noun} must hold each key once, unlike {action!r:.60}."
+            )
+        holder.values[self.indices(list(places))] = list(places.values())
 
     def history(self, marks: Ints, numbers: Floats) -> tuple[Sequence[Any], Ints]:
         """Arrangements are too large to keep, so they are numbered from 1 as they are used."""

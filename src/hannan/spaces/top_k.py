@@ -70,6 +70,12 @@ class TopK(Space[tuple[Any, ...]]):
     def present(self, action: Subset) -> tuple[Any, ...]:
         return tuple(self.names[each] for each in action.listed())
 
+    def hold(self, action: tuple[Any, ...], holder: Subset) -> None:
+        items = np.unique([self.index(name) for name in action])
+        if len(items) != self.k:
+            raise InputError(f"A selection must have {self.k} options, unlike {action!r:.60}.")
+        holder.take_items(items, self.k)
+
     def history(self, marks: Ints, numbers: Floats) -> tuple[Sequence[Any], Ints]:
         subsets, picks = archived_subsets(marks, numbers)
         return [tuple(self.names[i] for i in each) for each in subsets], picks

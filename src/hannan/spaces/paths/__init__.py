@@ -166,6 +166,16 @@ class Paths(Space[Route]):
     def present(self, action: Subset) -> Route:
         return self._route(action.listed())
 
+    def hold(self, action: Route, holder: Subset) -> None:
+        edges = [self.index(name) for name in action.edges]
+        if (
+            len(edges) > len(holder.items)
+            or action.nodes[-1] != self.target
+            or self._route(edges) != action
+        ):
+            raise InputError(f"{action} is no route from {self.source!r} to {self.target!r}.")
+        holder.take_items(np.array(edges, np.int64), len(edges))
+
     def history(self, marks: Ints, numbers: Floats) -> tuple[Sequence[Route], Ints]:
         routes, picks = archived_subsets(marks, numbers)
         return [self._route(each) for each in routes], picks

@@ -1,0 +1,233 @@
+"""Sources of costs between 0 and 1. On trees and lists, the dearest key is the one requested."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from hannan.engine.arrays import Floats, Ints, floats
+from hannan.engine.random import derive, stream, uniform
+from hannan.engine.struct import Struct
+from hannan.engine.vectors import add, affine, dot, fill, largest_magnitude, least
+from hannan.rules.base import Described
+from hannan.rules.parsing import parse_rule
+from hannan.spaces import Experts, Space
+from hannan.spaces.parts import Action, Oracle
+
+_MEMORY = 1 << 16
+
+
+class Charger(Struct):
+    def watch(self, previous: Action) -> None:
+        """Told, before the run, the holder that `charge` will be given."""
+
+    def charge(self, round: int, previous: Action, costs: Floats) -> None:
+        """Write a round's costs. From round 1 on, `previous` is the action of the round before."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Opponent(Described, ABC):
+    adaptive: ClassVar[bool] = False
+    """Whether it reacts to the decisions."""
+
+    @abstractmethod
+    def charger(self, space: Space[Any], rounds: int, seed: int) -> Charger: ...
+
+
+@dataclass(frozen=True)
+class Iid(Opponent):
+    """Independent 0/1 costs; one coordinate is cheaper by `gap`."""
+
+    name = "iid"
+    gap: float = 0.1
+
+    def __post_init__(self) -> None:
+        self.require("gap", 0, 0.5)
+
+    def charger(self, space: Space[Any], rounds: int, seed: int) -> Charger:
+        return Tosser(seed, self.gap, rounds)
+
+
+@dataclass(frozen=True)
+class Coins(Opponent):
+    """Fair coins, which force regret √(T·ln(n)/2) on every rule."""
+
+    name = "coins"
+
+    def charger(self, space: Space[Any], rounds: int, seed: int) -> Charger:
+        return Tosser(seed, 0.0, rounds)
+
+
+@dataclass(frozen=True)
+class Shifting(Iid):
+    """Like iid, but the cheap coordinate moves `changes` times."""
+
+    name = "shifting"
+    gap: float = 0.3
+    changes: int = 3
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require("changes", 0, 10**9, whole=True)
+
+    def charger(self, space: Space[Any], rounds: int, seed: int) -> Charger:
+        return Tosser(seed, self.gap, -(-rounds // (self.changes + 1)))
+
+
+@dataclass(frozen=True)
+class Alternating(Opponent):
+    """Charges even and odd coordinates in turn, to fool the leader."""
+
+    name = "alternating"
+
+    def charger(self, space: Space[Any], rounds: int, seed: int) -> Charger:
+        return Alternator(seed, 0.0)
+
+
+@dataclass(frozen=True)
+class Smoothed(Opponent):
+    """Alternating costs, a share `noise` of them uniform noise."""
+
+    name = "smoothed"
+    noise: float = 0.1
+
+    def __post_init__(self) -> None:
+        self.require("noise", 0, 1)
+
+    def charger(self, space: Space[Any], rounds: int, seed: int) -> Charger:
+        return Alternator(seed, self.noise)
+
+
+@dataclass(frozen=True)
+class ChargeLeader(Opponent):
+    """Charges whichever action is cheapest so far."""
+
+    name = "charge-leader"
+
+    def charger(self, space: Space[Any], rounds: int, seed: int) -> Charger:
+        return LeaderCharger(space)
+
+
+@dataclass(frozen=True)
+class ChargeLast(Opponent):
+    """Sees past decisions, and charges the last one."""
+
+    name, adaptive = "charge-last", True
+
+    def charger(self, space: Space[Any], rounds: int, seed: int) -> Charger:
+        return LastCharger()
+
+
+@dataclass(frozen=True)
+class Adaptive(Opponent):
+    """Charges what was last played from the same standings.
+
+    That undoes a rule which draws its noise once. Where the standings are new, and on spaces other
+    than `Experts`, it charges the last decision.
+    """
+
+    name, adaptive = "adaptive", True
+
+    def charger(self, space: Space[Any], rounds: int, seed: int) -> Charger:
+        return Recaller(space.dimension) if isinstance(space, Experts) else LastCharger()
+
+
+ADVERSARIES: list[type[Opponent]] = [
+    Iid,
+    Coins,
+    Alternating,
+    Shifting,
+    Smoothed,
+    ChargeLeader,
+    ChargeLast,
+    Adaptive,
+]
+
+
+def parse(text: str) -> Opponent:
+    """The adversary that a text such as "smoothed:noise=0.3" names."""
+    return parse_rule(text, {each.name: each for each in ADVERSARIES}, "adversary")
+
+
+class Tosser(Charger):
+    key: int
+    first: int
+    gap: float
+    spell: int
+
+    def __init__(self, seed: int, gap: float, spell: int) -> None:
+        self.key, self.first = stream(seed, "costs"), stream(seed, "cheap") >> 20
+        self.gap, self.spell = gap, spell
+
+    def charge(self, round: int, previous: Action, costs: Floats) -> None:
+        coins, cheap = derive(self.key, round), (self.first + round // self.spell) % len(costs)
+        for i in range(len(costs)):
+            costs[i] = uniform(coins, i) < 0.5 - self.gap * (i == cheap)
+
+
+class Alternator(Charger):
+    key: int
+    noise: float
+
+    def __init__(self, seed: int, noise: float) -> None:
+        self.key, self.noise = stream(seed, "costs"), noise
+
+    def charge(self, round: int, previous: Action, costs: Floats) -> None:
+        coins = derive(self.key, round)
+        for i in range(len(costs)):
+            costs[i] = (1 - self.noise) * ((i + round + 1) & 1) + self.noise * uniform(coins, i)
+
+
+class LastCharger(Charger):
+    def charge(self, round: int, previous: Action, costs: Floats) -> None:
+        self.charge_action(previous, round > 0, costs)
+
+    def charge_action(self, action: Action, exists: bool, costs: Floats) -> None:
+        fill(costs, 0.0)
+        if exists:
+            action.add_to(costs, 1.0)
+            affine(costs, 1 / max(largest_magnitude(costs), 1.0), costs, 0.0)
+
+
+class LeaderCharger(LastCharger):
+    totals: Floats
+    oracle: Oracle
+    leader: Action
+
+    def __init__(self, space: Space[Any]) -> None:
+        self.totals, self.oracle, self.leader = (
+            floats(space.dimension),
+            space.oracle(),
+            space.action(),
+        )
+
+    def charge(self, round: int, previous: Action, costs: Floats) -> None:
+        add(self.totals, costs)  # still those of the round before
+        self.oracle.best(self.totals, self.leader)
+        self.charge_action(self.leader, True, costs)
+
+
+class Recaller(Charger):
+    totals: Floats
+    factors: Floats
+    played: Ints
+    """By a hash of the standings, the option last played there, from 1."""
+    standings: int
+
+    def __init__(self, count: int) -> None:
+        self.totals, self.played = floats(count), np.zeros(_MEMORY, np.int32)
+        self.factors = floats(
+            count, [(-1) ** i * pow(40503, i // 2, _MEMORY) for i in range(count)]
+        )
+
+    def charge(self, round: int, previous: Any, costs: Floats) -> None:
+        if round:
+            self.played[self.standings] = previous.index + 1
+        affine(self.totals, 1.0, self.totals, -least(self.totals))
+        self.standings = int(dot(self.totals, self.factors)) & (_MEMORY - 1)
+        recalled = self.played[self.standings]
+        fill(costs, 0.0)
+        costs[recalled - 1 if recalled else previous.index] = 1.0
+        add(self.totals, costs)

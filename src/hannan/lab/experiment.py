@@ -1,0 +1,169 @@
+"""Many runs of one rule against one adversary."""
+
+from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from hannan.engine.arrays import Floats
+from hannan.engine.native import cores
+from hannan.engine.random import stream
+from hannan.errors import InputError
+from hannan.game.terms import Terms, checked_space
+from hannan.lab import adversaries
+from hannan.lab.adversaries import Opponent
+from hannan.lab.duel import Duel
+from hannan.lab.own import Adversary, OwnOpponent, OwnRule, Strategy
+from hannan.rules import Rule
+from hannan.rules.base import check_number
+from hannan.spaces import Experts, Space
+
+MOST_RUNS, MOST_ROUNDS = 10**7, 10**10
+_SHRINKAGES = (64, 16, 4, 1)
+_LEAST_ROUNDS, _MOST_SHORT_RUNS, _MOST_TASKS = 10, 200, 64
+
+
+@dataclass(frozen=True)
+class Point:
+    """The runs at one horizon."""
+
+    rounds: int
+    runs: int
+    mean_regret: float
+    interval: tuple[float, float] | None
+    """Student's 95% confidence interval for the mean."""
+    bound: float | None
+    """The mean of the runs' bounds."""
+
+
+@dataclass(frozen=True)
+class Experiment(Point):
+    rule: str
+    adversary: str
+    seed: int
+    exponent: float | None
+    """The fitted a in regret ∝ rounds^a; None unless regret is positive at two horizons or more."""
+    bound_applies: bool
+    """False if the adversary reacts to decisions, and the bound needs one that does not."""
+    curve: tuple[Point, ...]
+    regrets: Floats
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: each for name, each in asdict(self).items() if name != "regrets"}
+
+
+def regret(
+    adversary: str | Opponent | Adversary[Any] = "coins",
+    rule: str | Rule | Strategy[Any] = "auto",
+    space: int | Space[Any] = 10,
+    rounds: int = 10_000,
+    runs: int = 100,
+    seed: int | None = None,
+    *,
+    known_horizon: bool = True,
+    growth: bool = True,
+    executor: Executor | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Experiment:
+    """A rule's mean regret against an adversary, beside its bound, tuned for costs from 0 to 1.
+
+    Parameters
+    ----------
+    adversary, rule
+        Text, an object of `lab.adversaries` or `hannan.rules`, or an `Adversary` or a `Strategy`.
+    space
+        Any space, or a number of options.
+    growth
+        Also run a quarter, a sixteenth and a sixty-fourth of the rounds, to fit the exponent.
+    executor
+        Where the runs go: by default a thread for each core, or for Dask `client.get_executor()`.
+
+    Examples
+    --------
+    >>> found = regret("alternating", "leader", 2, rounds=1000, runs=2)
+    >>> found.mean_regret, round(found.exponent, 1)
+    (500.0, 1.0)
+    """
+    check_number("number of rounds", rounds, 1, MOST_ROUNDS, whole=True)
+    check_number("number of runs", runs, 1, MOST_RUNS, whole=True)
+    arena = Experts(space) if isinstance(space, int) else checked_space(space)
+    if arena.grows:
+        raise InputError("An adversary needs to know the keys. Give them to the space.")
+    if isinstance(adversary, Adversary):
+        adversary = OwnOpponent(adversary)
+    opponent = adversary if isinstance(adversary, Opponent) else adversaries.parse(adversary)
+    terms = Terms.checked(
+        OwnRule(rule) if isinstance(rule, Strategy) else rule, seed, False, None, (0, 1), None, ()
+    )
+    keeps_coins = Duel(arena, terms, opponent, rounds).loop.player.keeps_coins
+    shorter = [
+        rounds // each for each in _SHRINKAGES[:-1] if growth and rounds // each >= _LEAST_ROUNDS
+    ]
+    plan = {**dict.fromkeys(shorter, min(runs, _MOST_SHORT_RUNS)), rounds: runs}
+    tasks = [
+        (horizon, range(first, count, _MOST_TASKS))
+        for horizon, count in plan.items()
+        for first in range(min(count, _MOST_TASKS))
+    ]
+    outcomes = {horizon: np.empty((count, 2)) for horizon, count in plan.items()}
+    work = partial(_run_some, arena, terms, opponent, known_horizon)
+    with ThreadPoolExecutor(cores()) as threads:
+        for done, found in enumerate((executor or threads).map(work, tasks)):
+            horizon, numbers = tasks[done]
+            outcomes[horizon][numbers.start :: numbers.step] = found
+            if progress:
+                progress(done + 1, len(tasks))
+    curve = tuple(_point(horizon, *each.T) for horizon, each in outcomes.items())
+    return Experiment(
+        **vars(curve[-1]),
+        rule=str(terms.rule),
+        adversary=str(opponent),
+        seed=terms.seed,
+        exponent=_exponent(curve),
+        bound_applies=not (opponent.adaptive and (terms.rule.oblivious or keeps_coins)),
+        curve=curve,
+        regrets=outcomes[rounds][:, 0],
+    )
+
+
+def _run_some(
+    space: Space[Any],
+    terms: Terms,
+    opponent: Opponent,
+    known_horizon: bool,
+    task: tuple[int, range],
+) -> list[tuple[float, float]]:
+    """Each run's regret and bound."""
+    (rounds, numbers), found = task, []
+    for number in numbers:
+        own = replace(
+            terms,
+            seed=stream(terms.seed, f"{rounds}/{number}"),
+            horizon=rounds if known_horizon else None,
+        )
+        summary = Duel(space, own, opponent, rounds).fight()
+        found.append((summary.regret, np.nan if summary.bound is None else summary.bound))
+    return found
+
+
+def _point(rounds: int, regrets: Floats, bounds: Floats) -> Point:
+    from scipy.special import stdtrit
+
+    runs, mean, interval = len(regrets), float(regrets.mean()), None
+    if runs > 1:
+        margin = float(stdtrit(runs - 1, 0.975) * regrets.std(ddof=1) / runs**0.5)
+        interval = mean - margin, mean + margin
+    return Point(
+        rounds, runs, mean, interval, None if np.isnan(bounds).any() else float(bounds.mean())
+    )
+
+
+def _exponent(curve: tuple[Point, ...]) -> float | None:
+    positive = [(each.rounds, each.mean_regret) for each in curve if each.mean_regret > 0]
+    if len(positive) < 2 or curve[-1].mean_regret <= 0:
+        return None
+    log_rounds, log_regrets = np.log(positive).T
+    return float(np.polyfit(log_rounds, log_regrets, deg=1)[0])

@@ -1,0 +1,160 @@
+"""Adversaries and rules that users write as small Python classes."""
+
+import copy
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, Generic, Self, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hannan.engine.arrays import Floats, floats
+from hannan.engine.callback import Callback
+from hannan.engine.native import native
+from hannan.engine.random import stream
+from hannan.engine.vectors import copy as copy_vector
+from hannan.errors import InputError
+from hannan.lab.adversaries import Charger, Opponent
+from hannan.rules.base import Player, Rule, Setting
+from hannan.spaces import Space
+from hannan.spaces.hindsight import Hindsight
+from hannan.spaces.parts import Action, Round, Turn
+
+A = TypeVar("A")
+
+
+class Participant(Generic[A]):
+    """Each run gets its own copy, with `space`, `rounds` and `rng` set before `start` is called."""
+
+    space: Space[A]
+    rounds: int | None
+    rng: np.random.Generator
+
+    def start(self) -> None:
+        """Set up for a run."""
+
+    def cheapest(self, weights: ArrayLike) -> A:
+        """The space's oracle: the action with the least `weights · vector`."""
+        if "_solver" not in vars(self):
+            space = self.space
+            solver = Hindsight(space.oracle(), floats(space.dimension), space.action())
+            self._solver = solver, native(solver.solve)
+        solver, solve = self._solver
+        solver.totals[:] = _checked(weights, self.space, "The weights")
+        solve(0)
+        return self.space.present(solver.best)
+
+    def entered(self, space: Space[A], rounds: int | None, key: int) -> Self:
+        entrant = copy.deepcopy(self)
+        entrant.space, entrant.rounds, entrant.rng = space, rounds, np.random.default_rng(key)
+        entrant.start()
+        return entrant
+
+
+class Adversary(Participant[A], ABC):
+    """Subclass it and write `costs`."""
+
+    @abstractmethod
+    def costs(self, round: int, last: A | None) -> ArrayLike:
+        """The costs of a round, counted from 0, given the decision of the round before.
+
+        `self.space.vector(last)` is that decision's vector.
+        """
+
+
+class Strategy(Participant[A], ABC):
+    """Subclass it and write `decide` and `update`."""
+
+    @abstractmethod
+    def decide(self) -> A:
+        """An action of the space, such as an option's name or what `cheapest` returns."""
+
+    @abstractmethod
+    def update(self, costs: Floats) -> None: ...
+
+
+@dataclass(frozen=True)
+class OwnOpponent(Opponent):
+    name, adaptive = "own", True
+    adversary: Adversary[Any]
+
+    def charger(self, space: Space[Any], rounds: int, seed: int) -> Charger:
+        return AskedCharger(self.adversary.entered(space, rounds, stream(seed, "costs")))
+
+    def __str__(self) -> str:
+        return type(self.adversary).__name__
+
+
+@dataclass(frozen=True)
+class OwnRule(Rule):
+    name = "own"
+    strategy: Strategy[Any]
+
+    def player(self, setting: Setting) -> Player:
+        return AskedPlayer(
+            self.strategy.entered(setting.space, setting.horizon, setting.key("draws"))
+        )
+
+    def __str__(self) -> str:
+        return type(self.strategy).__name__
+
+
+class AskedCharger(Callback, Charger):
+    round: int
+    answer: Floats
+
+    def __init__(self, adversary: Adversary[Any]) -> None:
+        self.adversary, self.answer = adversary, floats(adversary.space.dimension)
+
+    def watch(self, previous: Action) -> None:
+        self.previous = previous
+
+    def charge(self, round: int, previous: Action, costs: Floats) -> None:
+        self.round = round
+        self.call()
+        copy_vector(costs, self.answer)
+
+    def respond(self) -> None:
+        space = self.adversary.space
+        last = space.present(self.previous) if self.round else None
+        self.answer[:] = _checked(
+            self.adversary.costs(self.round, last), space, "An adversary's costs"
+        )
+
+
+class AskedPlayer(Callback, Player):
+    answer: Action
+    costs: Floats
+    learns: bool
+    decided: bool
+
+    def __init__(self, strategy: Strategy[Any]) -> None:
+        space = strategy.space
+        self.strategy, self.answer, self.costs = strategy, space.action(), floats(space.dimension)
+
+    def decide(self, turn: Turn, action: Action) -> None:
+        if not self.decided:
+            self.learns, self.decided = False, True
+            self.call()
+        action.take(self.answer)
+
+    def update(self, turn: Turn, round: Round, action: Action) -> float:
+        copy_vector(self.costs, round.costs)
+        self.learns, self.decided = True, False
+        self.call()
+        return round.charge(action)
+
+    def respond(self) -> None:
+        if self.learns:
+            self.strategy.update(self.costs.copy())
+        else:
+            self.strategy.space.hold(self.strategy.decide(), self.answer)
+
+
+def _checked(values: Any, space: Space[Any], what: str) -> Floats:
+    vector = np.asarray(values, np.float64)
+    if vector.shape != (space.dimension,) or not np.isfinite(vector).all():
+        raise InputError(f"{what} must be {space.dimension:,} finite numbers, not {values!r:.60}.")
+    if not space.signed and vector.min() < 0:
+        raise InputError(f"{what} must not be negative on {type(space).__name__}: {values!r:.60}.")
+    return vector
