@@ -1,0 +1,15 @@
+"""Reports to files, which appear whole or not at all."""
+
+from pathlib import Path
+
+from hannan.report import Page, render
+from hannan.storage.atomic import atomic_write
+
+PAGE_SUFFIXES = (".html", ".htm")
+
+
+def write_page(page: Page, path: str | Path) -> Path:
+    document = render(page).encode(errors="backslashreplace")
+    with atomic_write(path) as file:
+        file.write(document)
+    return Path(path)
