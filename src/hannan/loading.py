@@ -41,4 +41,9 @@ def open_record(
             return CombiningJob.from_record(record)
         if record.facts["space"] == "Custom" and oracle is None and space is None:
             raise InputError(f"{path} holds a Custom learner. Use load(path, oracle=your_oracle).")
-        return Learner.of(record_game(record, oracle, space, rule))
+        game = record_game(record, oracle, space, rule)
+        if "ledger" in record.facts:
+            from hannan.jobs.deciding import DecidingJob
+
+            DecidingJob.from_record(record, game)  # refuses what the next run would
+        return Learner.of(game)

@@ -157,6 +157,7 @@ class Task:
         columns = {part: named or job.columns[part] for part, named in columns.items()}
         forecasts = self.read(columns, self.layout.time or job.ledger.memory.label_column or None)
         job.columns["experts"] = columns["experts"]
+        job.ledger.memory.date_order = self.layout.date_order or job.ledger.memory.date_order
         with printing.progress(str(job.rule)) as progress:
             result = job.feed(forecasts, threads=self.threads, progress=progress, **state.delivery)
         state.save(job)

@@ -25,6 +25,7 @@ class Backtest:
 
     saved_space: Space[Any] | None = None
     label_column: str | None = None
+    date_order: str | None = None
 
     def __init__(self, run: Run, gaps: Gaps, maximize: bool) -> None:
         self.run, self.gaps = run, gaps
@@ -36,6 +37,7 @@ class Backtest:
     def read_table(self, path: str, layout: Layout, space: Space[Any] | None = None) -> Table:
         from hannan.io import read_table
 
+        self.date_order = layout.date_order
         known = space or self.saved_space
         options: dict[str, Any] = layout.terms() | {
             "time": layout.time or self.label_column or None,
@@ -106,6 +108,7 @@ class DailyRun(Backtest):
         job = self.job or DecidingJob.starting(
             space, Terms.checked(self.rules[0], **self.terms), data
         )
+        job.ledger.memory.date_order = self.date_order or job.ledger.memory.date_order
         with printing.progress(str(job.game.terms.rule)) as progress:
             closed = split_names(self.gaps.unavailable, space.names)
             result = job.feed(data, closed, progress=progress, **self.state.delivery)

@@ -42,10 +42,8 @@ class StateFile:
         """Options left out are taken from the state. Those given must agree with it."""
         for name, value in given.items():
             if value is not None and value != saved[name]:
-                was = f"no {name}" if saved[name] in (None, False, ()) else f"{name} {saved[name]}"
-                raise self.refuse(
-                    f"was made with {was}, but this run has {name} {value}".replace("_", "-")
-                )
+                was, now = (_setting(name, each) for each in (saved[name], value))
+                raise self.refuse(f"was made with {was}, but this run has {now}")
 
     def save(self, job: Any) -> None:
         if job.changed:
@@ -53,6 +51,13 @@ class StateFile:
 
     def exit_code(self, job: Any) -> int:
         return NOTHING_NEW if self.output.require_new and not job.new_rounds else 0
+
+
+def _setting(name: str, value: Any) -> str:
+    name = name.replace("_", "-")
+    if value is None or value is False:
+        return f"no {name}"
+    return name if value is True else f"{name} {value}"
 
 
 def progress_of(job: Any) -> dict[str, Any]:

@@ -217,12 +217,14 @@ class Combiner:
 
     @classmethod
     def from_record(cls, record: Record) -> Self:
-        facts, arrays = record.facts, record.get("combiner")
+        facts = record.facts
         combiner = cls(decode(facts["experts"]), **facts["settings"])
         for name, array in combiner._learned().items():
-            array[:] = arrays[name].reshape(array.shape)
+            array[:] = record.like(f"combiner/{name}", array)
         keys = [_Unkeyed(key) if unkeyed else key for unkeyed, key in decode(facts["pending"])]
-        combiner.rounds, (combiner._latest, *rounds) = facts["rounds"], arrays["rounds"]
+        model = np.empty((len(record.arrays["combiner/rounds"]), len(combiner._latest)))
+        combiner._latest, *rounds = record.like("combiner/rounds", model)
+        combiner.rounds = int(facts["rounds"])
         combiner._pending = dict(zip(keys, rounds[: len(keys)], strict=True))
         combiner._due = [(each[NUMBER], each) for each in rounds[len(keys) :]]
         combiner._suspects = list(map(dict, decode(facts["suspects"])))

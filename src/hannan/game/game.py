@@ -84,20 +84,22 @@ class Game(Generic[A]):
             raise InputError(
                 f"Options can join only Experts and TopK, not {type(self.space).__name__}."
             )
-        known, worst, single = (
-            self.space.dimension,
-            int(self.loop.totals.argmax()),
-            self.space.single,
-        )
-        self.space = self.space.with_names([*self.space.names, *names])
-        self.make_room()
+        if not names:
+            return
+        old, worst = self.space, int(self.loop.totals.argmax())
+        known, self.space = old.dimension, old.with_names([*old.names, *names])
+        try:
+            self.make_room()
+        except InputError:
+            self.space = old
+            raise
         for path, struct in walk(self.loop):
             # The master's totals are those of the advisers.
             if "totals" in struct.layout and "master" not in path:
                 totals = struct.__dict__["totals"]
                 totals[known:] = totals[worst]
         self.loop.unproved |= self.loop.turn.number > 0
-        self.loop.decided &= self.loop.turn.number > 0 and not single
+        self.loop.decided &= self.loop.turn.number > 0 and not old.single
 
     def close(self, names: Iterable[Hashable]) -> None:
         """Decide the coming round without these coordinates, or refuse and change nothing."""

@@ -13,7 +13,7 @@ from hannan.forecasting.ordering import Order, find_order
 from hannan.forecasting.standing import Standing
 from hannan.forecasting.table import Forecasts
 from hannan.forecasting.timing import Timing
-from hannan.jobs import labels
+from hannan.jobs import clocks, labels
 from hannan.jobs.fed import Fed
 from hannan.jobs.ledger import Delivery, Ledger, describe_rows
 from hannan.jobs.relearning import Checkpoints
@@ -42,20 +42,15 @@ class CombiningJob:
         self.rule, self.loss, self.timing = rules.parse(rule), Loss(loss), Timing(block, delay)
         self.length, self.columns = window, columns
         """`columns` names those of the actuals, the series, the cutoffs and any chosen experts."""
-        self.ledger, self.checkpoints = (
-            Ledger(combined=np.float64, actual=np.float32),
-            Checkpoints(self.rule, self.loss),
-        )
+        self.ledger = Ledger(combined=np.float64, actual=np.float32)
+        self.checkpoints = Checkpoints(self.rule, self.loss)
         self.experts: list[Any] = []
         self.series: list[Any] = []
         self.slots: list[int] = []
         self.waiting: dict[int, dict[str, Any]] = {}
         """The labels of each entry that awaits its outcome."""
-        self.window, self.sums, self.weights = (
-            Window.blank(0, 0),
-            np.zeros((2, 4)),
-            np.zeros((0, 0)),
-        )
+        self.window = Window.blank(0, 0)
+        self.sums, self.weights = np.zeros((2, 4)), np.zeros((0, 0))
         self.new_rounds, self.changed = 0, True
         self.notes: list[str] = []
 
@@ -89,7 +84,7 @@ class CombiningJob:
 
     @classmethod
     def from_record(cls, record: Record) -> "CombiningJob":
-        facts, window, saved = record.facts, record.get("window"), record.get("checkpoint")
+        facts = record.facts
         job = cls(**facts["settings"], columns=facts["columns"])
         job.ledger.restore(record)
         job.experts, job.series, job.slots = (
@@ -98,15 +93,16 @@ class CombiningJob:
         job.waiting = {entry: dict(keys) for entry, *keys in decode(facts["waiting"])}
         job.checkpoints.grow(len(job.series), len(job.experts), len(job.slots))
         for name in "positions", "vectors", "scalars":
-            getattr(job.checkpoints, name)[:] = saved[name]
-        job.window = Window.blank(len(window["series"]), len(job.experts))
-        for name, each in job.window.arrays().items():
-            each[job._before_checkpoint() if name == "memos" else slice(None)] = window[name]
-        job.sums, job.weights, job.changed = (
-            record.get("scores")["sums"],
-            record.get("scores")["weights"],
-            False,
-        )
+            array = getattr(job.checkpoints, name)
+            array[:] = record.like(f"checkpoint/{name}", array)
+        job.window = Window.blank(len(record.arrays["window/series"]), len(job.experts))
+        for name, array in job.window.arrays().items():
+            rows = job._before_checkpoint() if name == "memos" else slice(None)
+            array[rows] = record.like(f"window/{name}", array[rows])
+        job.window.check(len(job.series), len(job.ledger), len(job.slots))
+        job.sums = record.like("scores/sums", np.empty((len(job.experts) + 2, 4)))
+        job.weights = record.like("scores/weights", np.empty((len(job.series), len(job.experts))))
+        job.changed = False
         return job
 
     def _before_checkpoint(self) -> Any:
@@ -122,10 +118,9 @@ class CombiningJob:
         begun, series = _begun(table, order), np.empty(len(order.rows), np.int64)
         series[order.rows] = self._seat_series(order, begun).repeat(np.diff(order.starts))
         names = [self.experts[each] for each in columns]
-        delivery = Delivery(
-            table.values, names, table.place, *self._keys(plain, series), append, stamp
-        )
-        entries, changed = self.ledger.recognise(delivery)
+        delivery = Delivery(table.values, names, table.place, append=append, stamp=stamp)
+        delivery = self._keyed(delivery, plain, series)
+        entries, changed = self._recognise(delivery)
         self.notes += describe_rows(
             "Forecasts changed since they were combined",
             changed,
@@ -182,14 +177,30 @@ class CombiningJob:
         )
         return dataclasses.replace(table, times=times, cutoffs=cutoffs)
 
-    def _keys(self, plain: Forecasts, series: Ints) -> tuple[Ints | None, str | None]:
+    def _keyed(self, delivery: Delivery, plain: Forecasts, series: Ints) -> Delivery:
         if plain.times is None:
-            return None, None
-        place = plain.place(0)
+            return delivery
+        place, group = plain.place(0), series
         if plain.cutoffs is not None:
-            series = labels.mixed(series, labels.label_keys(plain.cutoffs, place, None)[0])
-        keys, kind = labels.label_keys(plain.times, place, series)
-        return labels.mixed(labels.mixed(series, ints(len(series))), keys), kind
+            group = labels.mixed(series, labels.label_keys(plain.cutoffs, place).numbers)
+        times, kind, doubtful = labels.label_keys(plain.times, place, group)
+        keys = labels.mixed(labels.mixed(group, ints(len(group))), times)
+        delivery = dataclasses.replace(delivery, keys=keys, label_kind=kind)
+        if doubtful is None or not doubtful.any() or plain.cutoffs is not None:
+            return delivery
+        changed, twice = self._recognise(delivery)[1], self.ledger.find(keys + 1) >= 0
+        latest = self.window.lasts(self.window.walls, len(self.series) + 1)[series.clip(-1)]
+        rows = clocks.second_passes(times, doubtful, series, changed, twice, latest)
+        keys[rows] += 1
+        self.notes += describe_rows(
+            clocks.SECOND_PASS, rows[~twice[rows]], plain.place, plain.times, "It is new."
+        )
+        return delivery
+
+    def _recognise(self, delivery: Delivery) -> tuple[Ints, Ints]:
+        """A row that brings only its actual has not changed its forecasts."""
+        entries, changed = self.ledger.recognise(delivery)
+        return entries, changed[~np.isnan(delivery.values[changed]).all(axis=1)]
 
     def _seat_experts(self, table: Forecasts) -> list[int]:
         lookup = NameIndex(self.experts, "expert")
@@ -275,15 +286,16 @@ class CombiningJob:
         ):
             if cells is not None:
                 setattr(new, name, cells[rounds])
-        counts = ints(len(self.series))
-        counts[self.window.series] = self.window.positions + 1
+        counts = self.window.lasts(self.window.positions + 1, len(self.series)).clip(0)
+        if order.times is not None and order.cutoffs is None:
+            self._note_late(table, rows, new)
         starts = new.starts()
         new.positions = (
             counts[series] + np.arange(len(rounds)) - starts[:-1].repeat(np.diff(starts))
         )
         self.window = window = self.window.joined(new)
         is_new = window.entries >= entries.min()
-        clocks = (
+        times = (
             None if given is None else kept
             for given, kept in (
                 (order.times, window.times),
@@ -291,7 +303,7 @@ class CombiningJob:
                 (order.cutoffs, window.cutoffs),
             )
         )
-        whole = Order(np.arange(len(is_new)), window.starts(), None, *clocks)
+        whole = Order(np.arange(len(is_new)), window.starts(), None, *times)
         self.timing.check(whole)
         timetable = self.timing.timetable(whole, window.positions)
         window.issued[is_new], window.known[is_new] = (
@@ -305,6 +317,16 @@ class CombiningJob:
                 list(seats),
                 np.array([seats[slot] for slot in used.tolist()])[numbers],
             )
+
+    def _note_late(self, table: Forecasts, rows: Ints, new: Window) -> None:
+        late = new.times < self.window.lasts(self.window.times, len(self.series))[new.series]
+        self.notes += describe_rows(
+            "New, but earlier than the last round",
+            rows[late & ~clocks.may_repeat(new.walls)],
+            table.place,
+            table.times,
+            "Its forecast uses all that is known now.",
+        )
 
     def _learn(self, fed: Fed, first_new: int, columns: list[int], options: dict[str, Any]) -> None:
         window, combined = self.window, self.ledger.notes["combined"]

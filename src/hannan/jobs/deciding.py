@@ -13,7 +13,7 @@ from hannan.game.matching import merge_directions
 from hannan.game.request_game import new_game
 from hannan.game.streams import as_stream
 from hannan.game.terms import Terms
-from hannan.jobs import labels
+from hannan.jobs import clocks, labels
 from hannan.jobs.ledger import Delivery, Ledger, describe_rows
 from hannan.replaying import Progress, play
 from hannan.result import Result
@@ -23,7 +23,7 @@ from hannan.spaces.keyed import Keyed
 from hannan.storage.archive import Record
 from hannan.storage.games import game_record, record_game
 from hannan.storage.names import encode
-from hannan.tables import Table, dates
+from hannan.tables import Table
 
 
 class DecidingJob:
@@ -43,17 +43,14 @@ class DecidingJob:
         return cls(new_game(space, terms))
 
     @classmethod
-    def from_record(cls, record: Record) -> "DecidingJob":
-        job = cls(record_game(record))
+    def from_record(cls, record: Record, game: Game[Any] | None = None) -> "DecidingJob":
+        job = cls(game or record_game(record))
         job.changed = False
         if "ledger" in record.facts:
             job.ledger.restore(record)
             archive, kept = job.game.loop.archive, record.get("archive")
-            archive.numbers, archive.used, archive.latest = (
-                kept["numbers"],
-                len(kept["numbers"]),
-                int(kept["latest"]),
-            )
+            archive.numbers = record.like("archive/numbers", np.empty(len(kept["numbers"])))
+            archive.used, archive.latest = len(archive.numbers), int(kept["latest"])
         return job
 
     def to_record(self) -> Record:
@@ -151,25 +148,29 @@ class DecidingJob:
             place = delivery.place(table.labels.is_null().arg_true()[0])
             raise InputError(f"{place} has no label, and a state knows rounds by theirs. Add it.")
         plain, memory.date_order = labels.settled(table.labels, memory.date_order)
-        keys, kind = labels.label_keys(plain, delivery.place(0), np.zeros(len(plain), np.int64))
+        series = np.zeros(len(plain), np.int64)
+        keys, kind, doubtful = labels.label_keys(plain, delivery.place(0), series)
         memory.label_column = table.label_column
         delivery = dataclasses.replace(delivery, keys=keys, label_kind=kind)
-        return self._second_pass(delivery, plain) if kind == "dates" else delivery
-
-    def _second_pass(self, delivery: Delivery, plain: Any) -> Delivery:
-        """A file that opens inside a repeated hour, with other readings, is its second pass."""
-        keys, shifts = np.array(delivery.keys), dates.shifts_to_second_pass(plain)
-        if shifts[0] and len(self.ledger):
-            entries, changed = self.ledger.recognise(delivery)
-            latest = self.ledger.notes["key"][-1]
-            second = self.ledger.find(keys + shifts)[0] >= 0 or latest < keys[0] + 2 * shifts[0]
-            if entries[0] >= 0 and 0 in changed and second and len(set(keys + shifts)) == len(keys):
-                keys += shifts
+        if doubtful is None or not doubtful[0] or not len(self.ledger):
+            return delivery
+        changed, twice = self.ledger.recognise(delivery)[1], self.ledger.find(keys + 1) >= 0
+        latest = series + self.ledger.notes["key"][-1]
+        rows, keys = (
+            clocks.second_passes(keys, doubtful, series, changed, twice, latest),
+            keys.copy(),
+        )
+        keys[rows] += 1
+        self.notes += describe_rows(
+            clocks.SECOND_PASS, rows[~twice[rows]], delivery.place, table.labels, "It is new."
+        )
         return dataclasses.replace(delivery, keys=keys)
 
     def _note_late(self, delivery: Delivery, rows: Ints, table: Table) -> None:
         if len(self.ledger) and delivery.keys is not None and delivery.label_kind != "text":
             late = rows[delivery.keys[rows] < self.ledger.notes["key"][-1]]
+            if delivery.label_kind == "dates":
+                late = late[delivery.keys[late] % 2 == 0]  # a second pass is not late
             self.notes += describe_rows(
                 "New, but earlier than the last round",
                 late,
@@ -182,7 +183,10 @@ class DecidingJob:
         """New options join with the file, or if it is long, at their first reading."""
         game, paid, marks = self.game, [], []
         names = list(table.names or ()) if game.space.joinable else []
-        firsts = np.isnan(table.values).argmin(axis=0) * table.is_long if names else ()
+        firsts = np.zeros(len(names), np.int64)
+        if names and table.is_long:
+            blank = np.isnan(table.values)
+            firsts = np.where(blank.all(axis=0), len(blank), blank.argmin(axis=0))
         joins = {
             name: int(at)
             for name, at in zip(names, firsts, strict=True)
@@ -195,18 +199,26 @@ class DecidingJob:
             part = table.take(slice(start, stop))
             if waiting := {name for name, at in joins.items() if at > start}:
                 part = part.without(waiting)
-            play(game, part, None, progress)
+            mask = None
+            if gone := self._gone(table):
+                mask = np.zeros((stop - start, game.space.dimension), bool)
+                mask[:, gone] = True
+            play(game, part, mask, progress)
             paid.append(game.loop.paid[:, 0])
             marks.append(game.loop.marks)
         return np.concatenate(paid), np.concatenate(marks)
 
+    def _gone(self, table: Table) -> list[int]:
+        """An option whose column is gone has left, and is not picked again."""
+        space = self.game.space
+        if not space.joinable or table.is_long:
+            return []
+        present = set(map(space.lookup.get, table.names or ()))
+        return [i for i in range(space.dimension) if i not in present]
+
     def _close(self, table: Table, unavailable: list[Any]) -> None:
-        """An option whose column is gone has left, and cannot be next."""
-        game, space = self.game, self.game.space
-        gone = []
-        if space.joinable and not table.is_long:
-            present = set(map(space.lookup.get, table.names or ()))
-            gone = [name for i, name in enumerate(space.names) if i not in present]
+        game = self.game
+        gone = [game.space.names[i] for i in self._gone(table)]
         if gone:
             self.notes.append(f"Left, having no column any more: {listing(gone)}.")
         before = game.loop.turn.barred.copy()

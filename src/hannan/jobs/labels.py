@@ -2,13 +2,14 @@
 
 import hashlib
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from hannan.engine.arrays import Ints
+from hannan.engine.arrays import Bools, Ints
 from hannan.errors import InputError
+from hannan.jobs import clocks
 from hannan.tables import dates
 from hannan.tables.words import fold
 
@@ -50,17 +51,27 @@ def settled(labels: pl.Series, date_order: str | None) -> tuple[pl.Series, str |
     return labels, date_order
 
 
-def label_keys(labels: pl.Series, place: str, series: Ints | None) -> tuple[Ints, str]:
-    """A number for each label, whatever its spelling; and what kind of labels these are."""
+class Keys(NamedTuple):
+    numbers: Ints
+    kind: str
+    doubtful: Bools | None = None
+    """For dates, the rows in an hour that a clock change may repeat."""
+
+
+def label_keys(labels: pl.Series, place: str, series: Ints | None = None) -> Keys:
+    """A number for each label, whatever its spelling. With `series`, an hour may come twice."""
     if labels.dtype.is_integer():
-        return labels.cast(int, wrap_numerical=True).to_numpy(), "numbers"
+        return Keys(labels.cast(int, wrap_numerical=True).to_numpy(), "numbers")
     if (
         not labels.dtype.is_temporal()
-        and not (numbers := labels.cast(float, strict=False)).has_nulls()
+        and not (cast := labels.cast(float, strict=False)).has_nulls()
     ):
-        whole = numbers.cast(int, strict=False).fill_null(0).to_numpy()
-        return np.where(
-            whole == numbers.to_numpy(), whole, numbers.to_numpy().view(np.int64)
-        ), "numbers"
-    times, _ = dates.read_times(labels, series, place)
-    return (text_keys(labels), "text") if times is None else (times, "dates")
+        whole, numbers = cast.cast(int, strict=False).fill_null(0).to_numpy(), cast.to_numpy()
+        return Keys(np.where(whole == numbers, whole, numbers.view(np.int64)), "numbers")
+    times, wall = dates.read_times(labels, None, place)
+    if times is None:
+        return Keys(text_keys(labels), "text")
+    if series is None or wall is None or clocks.has_zone(labels):
+        return Keys(times, "dates")
+    doubtful = clocks.may_repeat(wall)
+    return Keys(clocks.marking_repeats(times, doubtful, series), "dates", doubtful)

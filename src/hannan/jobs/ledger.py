@@ -64,10 +64,10 @@ class Ledger:
         record.put("ledger", self.notes)
 
     def restore(self, record: Record) -> None:
-        self.memory, saved = Memory(**record.facts["ledger"]), record.get("ledger")
-        self.notes = {
-            name: saved[name].astype(each.dtype, copy=False) for name, each in self.notes.items()
-        }
+        self.memory, rounds = Memory(**record.facts["ledger"]), len(record.arrays["ledger/digest"])
+        for name, blank in self.notes.items():
+            count = 0 if name == "key" and self.memory.label_kind is None else rounds
+            self.notes[name] = record.like(f"ledger/{name}", np.empty(count, blank.dtype))
 
     def recognise(self, delivery: Delivery) -> tuple[Ints, Ints]:
         """Each row's entry, or -1 if it is new; and the known rows whose values have changed."""
@@ -105,7 +105,8 @@ class Ledger:
         if lost := self._lost(delivery):
             raise InputError(f"The file lacks {listing(lost)}, so it cannot be checked. {_CURE}")
         changed = rows
-        for start in (memory.last_start,) if again else dict.fromkeys((memory.last_start, 0)):
+        # The whole history comes first, as a short last file may match by chance.
+        for start in (memory.last_start,) if again else dict.fromkeys((0, memory.last_start)):
             entries = np.where(rows + start < len(self), rows + start, -1)
             changed = self._changed(delivery, entries)
             # A short file may match the start by chance, and its rounds would be lost.

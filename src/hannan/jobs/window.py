@@ -45,6 +45,12 @@ class Window:
     def arrays(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
+    def check(self, series: int, entries: int, slots: int) -> None:
+        """Compiled code trusts these numbers as indices."""
+        for column, limit in (self.series, series), (self.entries, entries), (self.slots, slots):
+            if column.min() < 0 or column.max() >= max(limit, 1):
+                raise ValueError("the window points outside the state")
+
     def take(self, rows: Any) -> "Window":
         return Window(**{name: each[rows] for name, each in self.arrays().items()})
 
@@ -55,6 +61,12 @@ class Window:
         )
         in_order = (both.series[1:] >= both.series[:-1]).all()
         return both if in_order else both.take(np.argsort(both.series, kind="stable"))
+
+    def lasts(self, column: Ints, series: int) -> Ints:
+        """A column's value in each series' last round; the least integer if it has none."""
+        lasts, ends = np.full(series, np.iinfo(np.int64).min), self.starts()[1:] - 1
+        lasts[self.series[ends]] = column[ends]
+        return lasts
 
     def starts(self) -> Ints:
         """Where each series that is present begins, and the number of rounds."""

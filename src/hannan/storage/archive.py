@@ -2,6 +2,8 @@
 
 import io
 import json
+import math
+import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -21,9 +23,12 @@ MOST_BYTES = 8 << 30
 
 _INDEX = "state.json"
 _LARGEST_PACKED = 1 << 20  # packing a long ledger would take longer than the rest of a run
+_METHODS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
+    tokenize.TokenError,
+    ArithmeticError,
     EOFError,
     LookupError,
     ValueError,
@@ -46,6 +51,13 @@ class Record:
     def get(self, folder: str) -> dict[str, NDArray[Any]]:
         parts = ((name.partition("/"), each) for name, each in self.arrays.items())
         return {name: each for (head, _, name), each in parts if head == folder}
+
+    def like(self, name: str, model: NDArray[Any]) -> NDArray[Any]:
+        """The array of that name, which must have the model's shape and kind."""
+        array = self.arrays[name]
+        if (array.shape, array.dtype.kind) != (model.shape, model.dtype.kind):
+            raise ValueError(f"{name} has the wrong shape")
+        return array.astype(model.dtype, copy=False)
 
 
 def write_record(record: Record, path: str | Path) -> None:
@@ -70,6 +82,8 @@ def read_record(path: str | Path) -> Record:
         with refusing_damage(path), zipfile.ZipFile(path) as archive:
             if sum(each.file_size for each in archive.infolist()) > MOST_BYTES * 1.01:
                 raise InputError(f"{path} is larger than the limit of {MOST_BYTES >> 30} GiB.")
+            if any(each.compress_type not in _METHODS for each in archive.infolist()):
+                raise ValueError("unknown compression")
             facts = json.loads(archive.read(_INDEX))
             if (version := facts.pop("hannan_format")) > FORMAT:
                 raise InputError(
@@ -85,7 +99,14 @@ def read_record(path: str | Path) -> Record:
 
 
 def _array(data: bytes) -> NDArray[Any]:
-    return np.lib.format.read_array(io.BytesIO(data), allow_pickle=False)
+    """The header is checked first, as NumPy would allocate whatever it claims."""
+    file = io.BytesIO(data)
+    np.lib.format.read_magic(file)
+    shape, _, kind = np.lib.format.read_array_header_1_0(file)
+    if kind.kind not in "biuf" or math.prod(shape) * kind.itemsize != len(data) - file.tell():
+        raise ValueError("an array is not the numbers that its header promises")
+    file.seek(0)
+    return np.lib.format.read_array(file, allow_pickle=False)
 
 
 @contextmanager

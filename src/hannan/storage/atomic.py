@@ -1,6 +1,6 @@
 """Files that appear whole or not at all."""
 
-import glob
+import hashlib
 import os
 import secrets
 import shutil
@@ -16,7 +16,7 @@ from hannan.errors import InputError
 def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
     """Open a file that replaces `path` once it is complete and on disk, and otherwise vanishes."""
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{target.name[:50]}.hannan-{secrets.token_hex(8)}.tmp")
+    draft = target.with_name(f"{_draft_prefix(target)}{secrets.token_hex(8)}.tmp")
     try:
         with draft.open("xb") as file:
             with suppress(FileNotFoundError):
@@ -36,9 +36,14 @@ def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
 def remove_drafts(path: str | Path) -> None:
     """Clear away what killed runs left. No other run may be writing to `path`."""
     target = Path(os.path.realpath(path))
-    for draft in target.parent.glob(f".{glob.escape(target.name)}.hannan-*.tmp"):
+    for draft in target.parent.glob(f"{_draft_prefix(target)}*.tmp"):
         with suppress(OSError):
             draft.unlink()
+
+
+def _draft_prefix(target: Path) -> str:
+    """Short whatever the target's name, and shared with no other file's drafts."""
+    return f".hannan-{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:16]}-"
 
 
 def _sync_folder(folder: Path) -> None:
