@@ -13,11 +13,9 @@ from hannan.engine.native import cores
 from hannan.engine.random import stream
 from hannan.errors import InputError
 from hannan.game.terms import Terms, checked_space
-from hannan.lab import adversaries
 from hannan.lab.adversaries import Opponent
 from hannan.lab.duel import Duel
-from hannan.lab.own import Adversary, OwnOpponent, OwnRule, Strategy
-from hannan.rules import Rule
+from hannan.lab.own import Adversary, AnyRule, as_opponent, as_rule
 from hannan.rules.base import check_number
 from hannan.spaces import Experts, Space
 
@@ -57,7 +55,7 @@ class Experiment(Point):
 
 def regret(
     adversary: str | Opponent | Adversary[Any] = "coins",
-    rule: str | Rule | Strategy[Any] = "auto",
+    rule: AnyRule = "auto",
     space: int | Space[Any] = 10,
     rounds: int = 10_000,
     runs: int = 100,
@@ -92,12 +90,8 @@ def regret(
     arena = Experts(space) if isinstance(space, int) else checked_space(space)
     if arena.grows:
         raise InputError("An adversary needs to know the keys. Give them to the space.")
-    if isinstance(adversary, Adversary):
-        adversary = OwnOpponent(adversary)
-    opponent = adversary if isinstance(adversary, Opponent) else adversaries.parse(adversary)
-    terms = Terms.checked(
-        OwnRule(rule) if isinstance(rule, Strategy) else rule, seed, False, None, (0, 1), None, ()
-    )
+    opponent = as_opponent(adversary)
+    terms = Terms.checked(as_rule(rule), seed, False, None, (0, 1), None, ())
     keeps_coins = Duel(arena, terms, opponent, rounds).loop.player.keeps_coins
     shorter = [
         rounds // each for each in _SHRINKAGES[:-1] if growth and rounds // each >= _LEAST_ROUNDS

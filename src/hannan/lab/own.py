@@ -14,7 +14,9 @@ from hannan.engine.native import native
 from hannan.engine.random import stream
 from hannan.engine.vectors import copy as copy_vector
 from hannan.errors import InputError
+from hannan.lab import adversaries
 from hannan.lab.adversaries import Charger, Opponent
+from hannan.rules import parse
 from hannan.rules.base import Player, Rule, Setting
 from hannan.spaces import Space
 from hannan.spaces.hindsight import Hindsight
@@ -99,6 +101,26 @@ class OwnRule(Rule):
         return type(self.strategy).__name__
 
 
+AnyRule = str | Rule | Strategy[Any]
+
+
+def as_rule(rule: AnyRule) -> Rule:
+    _refuse_class(rule)
+    return OwnRule(rule) if isinstance(rule, Strategy) else parse(rule)
+
+
+def as_opponent(adversary: str | Opponent | Adversary[Any]) -> Opponent:
+    _refuse_class(adversary)
+    if isinstance(adversary, Adversary):
+        return OwnOpponent(adversary)
+    return adversary if isinstance(adversary, Opponent) else adversaries.parse(adversary)
+
+
+def _refuse_class(given: object) -> None:
+    if isinstance(given, type):
+        raise InputError(f"Give an instance, such as {given.__name__}(), and not the class.")
+
+
 class AskedCharger(Callback, Charger):
     round: int
     answer: Floats
@@ -152,7 +174,10 @@ class AskedPlayer(Callback, Player):
 
 
 def _checked(values: Any, space: Space[Any], what: str) -> Floats:
-    vector = np.asarray(values, np.float64)
+    try:
+        vector = np.asarray(values, np.float64)
+    except (TypeError, ValueError):
+        vector = np.empty(0)
     if vector.shape != (space.dimension,) or not np.isfinite(vector).all():
         raise InputError(f"{what} must be {space.dimension:,} finite numbers, not {values!r:.60}.")
     if not space.signed and vector.min() < 0:

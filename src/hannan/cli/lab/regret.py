@@ -1,28 +1,18 @@
 """hannan lab regret"""
 
-import json as json_text
 from contextlib import nullcontext
+from math import nan
 from typing import Any
 
-from cyclopts import App
+import numpy as np
 
-from hannan import lab, rules
+from hannan import lab
 from hannan.cli import printing
 from hannan.cli.connecting import connected
-from hannan.cli.options import rule_help
+from hannan.cli.lab.showing import Display
 from hannan.game.terms import checked_seed
+from hannan.report import Block, Line, Lines, Page, Section, Table
 from hannan.result.words import figure
-
-
-def build_lab() -> App:
-    app = App(
-        name="lab",
-        help="Run the theory: watch each theorem hold, and each assumption matter.",
-        help_epilogue="",
-    )
-    adversaries = rule_help(lab.adversaries.ADVERSARIES).replace("Rules", "Adversaries", 1)
-    app.command(regret, help_epilogue=f"{adversaries}\n\n{rule_help(rules.RULES)}")
-    return app
 
 
 def regret(
@@ -36,7 +26,7 @@ def regret(
     seed: int | None = None,
     unknown_horizon: bool = False,
     cluster: str | None = None,
-    json: bool = False,
+    display: Display | None = None,
 ) -> None:
     """Measure a rule's mean regret against an adversary, beside its bound.
 
@@ -60,9 +50,8 @@ def regret(
         Do not tell the rule the number of rounds.
     cluster
         The address of a Dask scheduler, whose workers do the runs.
-    json
-        Print a JSON object for each rule, one a line.
     """
+    display = (display or Display()).checked()
     arena, seed, found = lab.arena(space.lower(), options), checked_seed(seed), []
     with connected(cluster) if cluster else nullcontext() as client:
         terms: dict[str, Any] = {
@@ -76,32 +65,44 @@ def regret(
                         adversary, each, arena.space, rounds, runs, seed, progress=progress, **terms
                     )
                 )
-    if json:
-        for experiment in found:
-            print(
-                json_text.dumps(
-                    experiment.to_dict() | {"space": space.lower(), "actions": arena.actions}
-                )
-            )
-        return
-    print(f"{found[0].adversary} on {_count(arena.actions)} {arena.description}")
-    print(f"{runs:,} runs of {rounds:,} rounds, seed {seed}\n")
-    rows = [["Rule", "Mean regret", "95% interval", "Bound", "Growth"]]
-    for run in found:
-        interval = " to ".join(map(figure, run.interval or ()))
-        growth = "none" if run.exponent is None else f"T^{run.exponent:.2f}"
-        rows.append(
-            [
-                run.rule,
-                figure(run.mean_regret),
-                interval,
-                "*" * (not run.bound_applies) + figure(run.bound),
-                growth,
-            ]
-        )
-    printing.print_table(rows, "<>>>>")
+    more = {"space": space.lower(), "actions": arena.actions}
+    display.show(_page(found, arena), (each.to_dict() | more for each in found))
+
+
+def _page(found: list[lab.Experiment], arena: lab.Arena) -> Page:
+    rows = [
+        [
+            run.rule,
+            figure(run.mean_regret),
+            " to ".join(map(figure, run.interval or ())),
+            "*" * (not run.bound_applies) + figure(run.bound),
+            "none" if run.exponent is None else f"T^{run.exponent:.2f}",
+        ]
+        for run in found
+    ]
+    blocks: list[Block] = [Table(["Rule", "Mean regret", "95% interval", "Bound", "Growth"], rows)]
     if not all(run.bound_applies for run in found):
-        print("* This bound does not apply: it needs costs that do not react to the decisions.")
+        blocks.append("* This bound does not apply: it needs costs that do not react to decisions.")
+    lines = [line for run in found for line in _lines(run)]
+    positive = all(point.mean_regret > 0 for run in found for point in run.curve)
+    blocks.append(Lines("Growth", lines, "Rounds", "Mean regret", log_x=True, log_y=positive))
+    first = found[0]
+    return Page(
+        "hannan lab regret",
+        f"{first.adversary} on {_count(arena.actions)} {arena.description}",
+        f"{first.runs:,} runs of {first.rounds:,} rounds, seed {first.seed}",
+        [Section("Regret against the best fixed action", blocks)],
+    )
+
+
+def _lines(run: lab.Experiment) -> list[Line]:
+    rounds, means = zip(*((each.rounds, each.mean_regret) for each in run.curve), strict=True)
+    low, high = np.transpose([each.interval or (nan, nan) for each in run.curve])
+    lines = [Line(run.rule, rounds, means, band=(low, high) if run.interval else None)]
+    if run.bound is not None and run.bound_applies:
+        bounds = [nan if each.bound is None else each.bound for each in run.curve]
+        lines.append(Line(f"bound of {run.rule}", rounds, bounds, reference=True))
+    return lines
 
 
 def _count(actions: int) -> str:

@@ -1,0 +1,60 @@
+"""The theory's claims, checked by computation. Each check takes the rules that it examines."""
+
+from collections.abc import Callable, Iterable
+
+from hannan.game.terms import checked_seed
+from hannan.lab.checks.adapting import fresh_noise
+from hannan.lab.checks.findings import Claim, Finding
+from hannan.lab.checks.following import leader_changes
+from hannan.lab.checks.impossible import limits
+from hannan.lab.checks.perturbing import switch_inequality, three_steps
+from hannan.lab.checks.rates import square_root_rate
+from hannan.lab.checks.weighing import majority_bounds
+from hannan.rules.base import check_number
+
+CHECKS: list[Callable[..., Claim]] = [
+    limits,
+    leader_changes,
+    three_steps,
+    switch_inequality,
+    square_root_rate,
+    majority_bounds,
+    fresh_noise,
+]
+
+
+def claims(
+    numbers: Iterable[int] | None = None,
+    seed: int = 0,
+    *,
+    progress: Callable[[int, int], None] | None = None,
+) -> list[Claim]:
+    """Check the claims with these numbers, by default all seven, on the library's own rules.
+
+    >>> [claim.holds for claim in claims([2])]
+    [True]
+    """
+    chosen = range(1, len(CHECKS) + 1) if numbers is None else list(dict.fromkeys(numbers))
+    for number in chosen:
+        check_number("number of a claim", number, 1, len(CHECKS), whole=True)
+    seed, found = checked_seed(seed), []
+    for number in chosen:
+        found.append(CHECKS[number - 1](seed=seed))
+        if progress:
+            progress(len(found), len(chosen))
+    return found
+
+
+__all__ = [
+    "CHECKS",
+    "Claim",
+    "Finding",
+    "claims",
+    "fresh_noise",
+    "leader_changes",
+    "limits",
+    "majority_bounds",
+    "square_root_rate",
+    "switch_inequality",
+    "three_steps",
+]

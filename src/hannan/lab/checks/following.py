@@ -1,0 +1,43 @@
+"""When following the leader is good enough."""
+
+from math import sqrt
+
+import numpy as np
+
+from hannan.lab.checks.findings import Claim, Finding, allowance, tightest
+from hannan.lab.checks.playing import hard_costs, least_total, picks, play, rotating, seeds
+from hannan.lab.own import AnyRule
+
+_NOISE, _RUNS = 0.5, 30
+
+
+def leader_changes(rule: AnyRule = "leader", seed: int = 0) -> Claim:
+    """Claim 2, for a rule that should follow the leader."""
+    rng = np.random.default_rng(seed)
+    inputs = [
+        rotating(1, 2),  # its only change comes after the last round
+        *hard_costs(300, 3, seed).values(),
+        *(rng.integers(0, 3, (rounds, 4)) / 2 for rounds in range(1, 200)),
+    ]
+    findings = []
+    for costs in inputs:
+        chosen = picks(costs, rule, seed)
+        regret = costs[np.arange(len(costs)), chosen[:-1]].sum() - least_total(costs)
+        what = f"regret against changes of leader, on the tightest of {len(inputs)} inputs"
+        findings.append(Finding(what, float(regret), "<=", int(np.count_nonzero(np.diff(chosen)))))
+    return Claim(
+        2,
+        "The leader's regret is at most its number of changes, and vanishes on smoothed costs.",
+        (tightest(findings), *(_smoothed(rule, rounds, seed) for rounds in (400, 40_000))),
+    )
+
+
+def _smoothed(rule: AnyRule, rounds: int, seed: int) -> Finding:
+    hostile, averages = rotating(rounds, 2), []
+    for own in seeds(seed, _RUNS):
+        costs = (1 - _NOISE) * hostile + _NOISE * np.random.default_rng(own).random(hostile.shape)
+        averages.append((play(costs, rule, own).total_cost - least_total(costs)) / rounds)
+    # 1 + n(n − 1)φ√T, with two options and costs of density at most φ = 1/noise.
+    bound = (1 + 2 / _NOISE * sqrt(rounds)) / rounds
+    what = f"average regret in {rounds:,} alternating rounds, half noise"
+    return Finding(what, float(np.mean(averages)), "<=", bound, allowance(averages))
