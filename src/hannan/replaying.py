@@ -3,6 +3,7 @@
 import time as clock
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -16,6 +17,7 @@ from hannan.game.request_game import new_game
 from hannan.game.streams import as_stream
 from hannan.game.terms import Terms, own_space
 from hannan.result import Result
+from hannan.result.course import Course
 from hannan.result.replayed import Rounds
 from hannan.rules import Rule
 from hannan.spaces import Experts, Space
@@ -44,6 +46,7 @@ def replay(
     unavailable: Any = None,
     time: str | None = None,
     progress: Progress | None = None,
+    checkpoints: bool = False,
 ) -> Result[A]:
     """Run a rule over past rounds. It makes the same decisions as a `Learner` would have.
 
@@ -63,6 +66,8 @@ def replay(
         The column that labels the rounds, where that is not evident.
     progress
         Called now and then with the rounds done and the rounds in all.
+    checkpoints
+        Note regret and the bound along the way, which spares `report` and `plot` a second pass.
 
     The other parameters are those of `Learner`.
 
@@ -82,11 +87,13 @@ def replay(
     is_mask = _is_mask(unavailable)
     mask = _as_mask(unavailable, space, readings, time) if is_mask else None
 
-    game, readings, mask = _play_rounds(space, terms, readings, mask, progress)
+    game, readings, mask, course = _play_rounds(space, terms, readings, mask, progress, checkpoints)
     if unavailable is not None and not is_mask:
         game.close(unavailable)
     integrate = _integrator(game, readings, mask) if terms.rule.slow_to_integrate else None
-    return Result(game, readings, Rounds(game.loop.paid[:, 0], game.loop.marks), integrate)
+    retrace = (lambda: course) if course else partial(_retrace, game, readings, mask)
+    rounds = Rounds(game.loop.paid[:, 0], game.loop.marks)
+    return Result(game, readings, rounds, integrate, retrace)
 
 
 def _as_history(data: Any, space: Space[Any] | None, time: str | None, terms: Terms) -> Table:
@@ -100,20 +107,32 @@ def _as_history(data: Any, space: Space[Any] | None, time: str | None, terms: Te
 
 
 def _play_rounds(
-    space: Space[A], terms: Terms, table: Table, mask: Bools | None, progress: Progress | None
-) -> tuple[Game[A], Table, Bools | None]:
+    space: Space[A],
+    terms: Terms,
+    table: Table,
+    mask: Bools | None,
+    progress: Progress | None,
+    checkpoints: bool,
+) -> tuple[Game[A], Table, Bools | None, Course | None]:
     """Play the table, or if some of its rows turn out to be empty, the others."""
     game = new_game(
         space, replace(terms, horizon=terms.horizon or len(table.values)), integrate=False
     )
-    if play(game, table, mask, progress):
-        return game, table, mask
+    course = Course(game, len(table.values)) if checkpoints else None
+    if play(game, table, mask, progress, course):
+        return game, table, mask, course
     if mask is not None:
         mask = mask[~np.isnan(table.values).all(axis=1)]
-    return _play_rounds(space, terms, table.without_empty_rows(), mask, progress)
+    return _play_rounds(space, terms, table.without_empty_rows(), mask, progress, checkpoints)
 
 
-def play(game: Game[Any], table: Table, mask: Bools | None, progress: Progress | None) -> bool:
+def play(
+    game: Game[Any],
+    table: Table,
+    mask: Bools | None,
+    progress: Progress | None,
+    course: Course | None = None,
+) -> bool:
     """Play every row, in calls short enough for Ctrl-C. False if a row is empty."""
     loop, rows = game.loop, len(table.values)
     columns, loop.archive_words = match_columns(table, game.space), game.space.archive_words
@@ -125,7 +144,7 @@ def play(game: Game[Any], table: Table, mask: Bools | None, progress: Progress |
     advance = game.play
     while done < rows:
         started = clock.perf_counter()
-        outcome = advance(min(rows, done + step))
+        outcome = advance(min(course.stop if course else rows, done + step))
         done = loop.turn.number - first
         if outcome == status.EMPTY:
             return False
@@ -140,7 +159,9 @@ def play(game: Game[Any], table: Table, mask: Bools | None, progress: Progress |
             )
             raise InputError(f"{place}: {game.refusal(outcome)}")
         elif clock.perf_counter() - started < _SECONDS_A_CALL / 4:
-            step *= 4
+            step = min(4 * step, rows)
+        if course:
+            course.look(game, done)
         if progress:
             progress(done, rows)
     loop.closed_rows = loop.closed_rows[:0]
@@ -154,12 +175,32 @@ def _integrator(game: Game[Any], table: Table, mask: Bools | None) -> Callable[[
 
     def integrate() -> float:
         again = new_game(game.space, game.terms)
-        whole = play(again, table, mask, None)
-        if not (whole and np.array_equal(again.loop.totals, game.loop.totals)):
-            raise InputError("The array has changed since its replay. Replay a copy of it.")
+        _play_again(game, again, table, mask)
         return again.loop.expected_cost
 
     return integrate
+
+
+def _retrace(game: Game[Any], table: Table, mask: Bools | None) -> Course:
+    """Plays again with checkpoints, which a replay that is never drawn should not pay for."""
+    again, course = (
+        new_game(game.space, game.terms, integrate=False),
+        Course(game, len(table.values)),
+    )
+    _play_again(game, again, table, mask, course)
+    return course
+
+
+def _play_again(
+    game: Game[Any],
+    again: Game[Any],
+    table: Table,
+    mask: Bools | None,
+    course: Course | None = None,
+) -> None:
+    whole = play(again, table, mask, None, course)
+    if not (whole and np.array_equal(again.loop.totals, game.loop.totals)):
+        raise InputError("The array has changed since its replay. Replay a copy of it.")
 
 
 def _is_mask(unavailable: Any) -> bool:

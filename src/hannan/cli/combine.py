@@ -10,24 +10,23 @@ from cyclopts import Parameter
 from hannan.cli import printing, standings
 from hannan.cli.connecting import connected
 from hannan.cli.options import Layout, Output, Source, rule_help, split_names
-from hannan.cli.outputs import check_outputs, side_by_side
+from hannan.cli.outputs import check_outputs, check_report, side_by_side
 from hannan.cli.state import StateFile, locked, progress_of
 from hannan.errors import InputError
 from hannan.forecasting import combining, rules
-from hannan.forecasting.hindsight import SWITCHES
 from hannan.forecasting.losses import Loss
+from hannan.forecasting.reporting.page import page
+from hannan.forecasting.standing import Standing
 from hannan.forecasting.table import Forecasts, as_forecasts
 from hannan.forecasting.tabled import Tabled
 from hannan.forecasting.timing import Timing
 from hannan.rules.base import check_number
 from hannan.storage.archive import refusing_damage
+from hannan.storage.pages import write_page
 
 HELP = rule_help(rules.RULES)
 
 Columns = dict[str, Any]
-
-# Past these, the best mixes take far longer than the combination itself.
-_QUICK_CELLS, _QUICK_SERIES = 2_000_000, 1_000
 
 
 def combine(
@@ -137,10 +136,9 @@ class Task:
         for each in chosen:
             with printing.progress(str(each)) as progress:
                 results.append(combining.combine(forecasts, rule=each, progress=progress, **terms))
-        quick = forecasts.values.size <= _QUICK_CELLS and results[0].series_count <= _QUICK_SERIES
-        self.deliver(
-            results, results[0].benchmarks(SWITCHES if switches is None and quick else switches), {}
-        )
+        first = results[0]
+        benchmarks = first.quick_benchmarks() if switches is None else first.benchmarks(switches)
+        self.deliver(results, benchmarks, {})
 
     def go_on(
         self, state: StateFile, columns: Columns, settings: dict[str, Any], given: dict[str, Any]
@@ -190,7 +188,7 @@ class Task:
             if self.folder:
                 with parts.atomic_folder(self.folder) as draft:
                     cluster.side_by_side(runs).to_parquet(draft, write_index=False)
-        standings.show(runs, runs[0].benchmarks(), self.output.json, {})
+        self.show(runs, runs[0].benchmarks(), {})
 
     def read(self, columns: Columns, time: str | None) -> Forecasts:
         from hannan.io import parts, read_grid
@@ -216,6 +214,13 @@ class Task:
                     rows.write_parquet(draft / "part.0.parquet")
             else:
                 write_table(rows, self.output.out)
+        self.show(results, benchmarks, more)
+
+    def show(
+        self, results: Sequence[Standing], benchmarks: dict[str, Any], more: dict[str, Any]
+    ) -> None:
+        if self.output.report:
+            write_page(page(results, benchmarks), self.output.report)
         standings.show(results, benchmarks, self.output.json, more)
 
 
@@ -231,6 +236,9 @@ def _out_folder(table: str, output: Output, on_cluster: bool) -> Path | None:
             raise InputError(f"A cluster writes a folder of Parquet files, not {out}. Name one.")
         if on_cluster or out.is_dir() or out.suffix.lower() not in TABLE_SUFFIXES:
             parts.check_folder(out)
+            check_report(output, [table])
+            if output.report and output.report.resolve().is_relative_to(out.resolve()):
+                raise InputError(f"{out} holds only Parquet files. Put the report elsewhere.")
             return out
     check_outputs(output, [table])
     return None

@@ -13,8 +13,11 @@ from hannan.cli.state import StateFile, locked, progress_of
 from hannan.game.terms import Terms, checked_seed
 from hannan.replaying import replay
 from hannan.result import Result
+from hannan.result.replayed import Rounds
+from hannan.result.reporting.page import page
 from hannan.spaces import Space
 from hannan.storage.archive import refusing_damage
+from hannan.storage.pages import write_page
 from hannan.tables import Table
 
 Writer = Callable[[Sequence[Result[Any]], Path], None]
@@ -50,18 +53,27 @@ class Backtest:
 
     def finish(self, data: Any, space: Space[Any], write: Writer = write_rounds) -> int:
         results = []
+        terms: dict[str, Any] = self.terms | {"checkpoints": bool(self.run.report)}
         for rule in self.rules:
             with printing.progress(str(rule)) as progress:
                 closed = split_names(self.gaps.unavailable, space.names) or None
                 results.append(
-                    replay(data, space, rule, unavailable=closed, progress=progress, **self.terms)
+                    replay(data, space, rule, unavailable=closed, progress=progress, **terms)
                 )
         self.deliver(results, write, {})
         return 0
 
-    def deliver(self, results: Sequence[Result[Any]], write: Writer, more: dict[str, Any]) -> None:
+    def deliver(
+        self,
+        results: Sequence[Result[Any]],
+        write: Writer,
+        more: dict[str, Any],
+        history: Rounds | None = None,
+    ) -> None:
         if self.run.out:
             write(results, self.run.out)
+        if self.run.report:
+            write_page(page(results, history), self.run.report)
         printing.show(results, self.run.json, more)
 
 
@@ -114,7 +126,8 @@ class DailyRun(Backtest):
             result = job.feed(data, closed, progress=progress, **self.state.delivery)
         # The state goes first: a rerun can make the output from it, but not the other way round.
         self.state.save(job)
-        self.deliver([result], write, progress_of(job))
+        history = Rounds(job.ledger.notes["paid"], job.ledger.notes["mark"])
+        self.deliver([result], write, progress_of(job), history)
         return self.state.exit_code(job)
 
 

@@ -25,6 +25,8 @@ class Output:
     """Print a JSON object for each rule, one a line."""
     out: Path | None = None
     """Write a row a round to this CSV or Parquet file."""
+    report: Path | None = None
+    """Write a report with charts to this HTML file, which opens offline."""
     state: Path | None = None
     """Go on from this file, learning only the rounds that are new, and save to it."""
     append: bool = False

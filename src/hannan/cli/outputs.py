@@ -6,6 +6,7 @@ from typing import Any
 
 from hannan.cli.options import Output
 from hannan.result import Result
+from hannan.storage.pages import PAGE_SUFFIXES
 
 
 def check_outputs(output: Output, inputs: Sequence[str | Path], also: Sequence[str] = ()) -> None:
@@ -13,6 +14,15 @@ def check_outputs(output: Output, inputs: Sequence[str | Path], also: Sequence[s
 
     if output.out:
         check_output(output.out, [*inputs, *filter(None, [output.state])], (*TABLE_SUFFIXES, *also))
+    check_report(output, inputs)
+
+
+def check_report(output: Output, inputs: Sequence[str | Path]) -> None:
+    from hannan.io.writing import check_output
+
+    if output.report:
+        others = filter(None, [output.state, output.out])
+        check_output(output.report, [*inputs, *others], PAGE_SUFFIXES)
 
 
 def write_rounds(results: Sequence[Result[Any]], path: Path) -> None:

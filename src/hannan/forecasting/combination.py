@@ -19,6 +19,9 @@ from hannan.forecasting.timing import Timing
 if TYPE_CHECKING:
     import polars as pl
 
+# Past these, the best mixes take far longer than the combination itself.
+_QUICK_CELLS, _QUICK_SERIES = 2_000_000, 1_000
+
 
 class Combination(Tabled):
     """A `Standing` with its rows. `combined` has each row's forecast, in the table's own order."""
@@ -57,6 +60,10 @@ class Combination(Tabled):
         return super().benchmarks() | hindsight.optima(
             self.table, self.order, self._panel.loss, switches
         )
+
+    def quick_benchmarks(self) -> dict[str, Any]:
+        quick = self.table.values.size <= _QUICK_CELLS and self.series_count <= _QUICK_SERIES
+        return self.benchmarks(hindsight.SWITCHES if quick else None)
 
     def round_weights(self) -> Floats:
         """The weights behind each row's forecast, a column an expert."""

@@ -6,12 +6,14 @@ import numpy as np
 
 from hannan.engine.arrays import Floats
 from hannan.forecasting import scores
+from hannan.report import Chart, Page
+from hannan.result.reportable import Reportable
 
 _KEYS = ("rounds", "rule", "mean_loss", "rmse", "best_expert", "weights", "next")
 _MORE_KEYS = ("scored", "series_count", "loss", "experts", "outcomes", "suspects")
 
 
-class Standing:
+class Standing(Reportable):
     """What every result of combining has, whether from a table, a `Combiner` or a cluster.
 
     Attributes
@@ -69,9 +71,29 @@ class Standing:
         *experts, mean, _ = map(scores.averages, self.sums)
         return {"experts": dict(zip(self.experts, experts, strict=True)), "mean": mean}
 
+    def quick_benchmarks(self) -> dict[str, Any]:
+        """The benchmarks, but for those that would take long."""
+        return self.benchmarks()
+
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints, but for the benchmarks."""
         return {key: getattr(self, key) for key in (*_KEYS, *_MORE_KEYS)}
+
+    # The page is imported late, as it knows the subclasses.
+    def _head(self) -> Page:
+        from hannan.forecasting.reporting.page import head
+
+        return head([self])
+
+    def _page(self) -> Page:
+        from hannan.forecasting.reporting.page import page
+
+        return page([self], self.quick_benchmarks())
+
+    def _chart(self) -> Chart:
+        from hannan.forecasting.reporting.page import first_chart
+
+        return first_chart(self)
 
     def __repr__(self) -> str:
         shown = ("rule", "rounds", "mean_loss", "rmse", "best_expert")

@@ -1,13 +1,12 @@
 """What a page is made of."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 from numpy.typing import ArrayLike
 
-from hannan.engine.arrays import Floats
-from hannan.spaces.drawing import Drawing
+from hannan.engine.arrays import Floats, Ints
 
 Namer = Callable[[Floats], list[str]]
 """Gives places on an axis their names, such as the dates of rounds."""
@@ -35,6 +34,8 @@ class Line:
     """Grey and broken, as for a bound or a prediction."""
     hidden: bool = False
     """Only in the legend, until it is clicked."""
+    faint: bool = False
+    """Pale, to stand behind the others."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,22 @@ class Shares:
     """A row a name and a column a stretch."""
     x_title: str = ""
     x_names: Namer | None = None
+
+
+@dataclass(frozen=True)
+class Drawing:
+    points: Floats
+    """Each node's x and y."""
+    names: Sequence[object]
+    links: Ints
+    """A row for each pair of nodes that are joined."""
+    labelled: Sequence[int]
+    """The nodes whose names are written out."""
+    trails: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    """Named walks along the nodes."""
+    aspect: float | None = None
+    """For a map, the length of a unit of y in units of x."""
+    caption: str = ""
 
 
 @dataclass(frozen=True)

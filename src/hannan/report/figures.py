@@ -37,6 +37,8 @@ def _lines(chart: Lines) -> Spec:
         if line.reference:
             pen = style.pen(1 + references % 5, 1.5) | {"color": style.GREY}
             references += 1
+        elif line.faint:
+            pen = {"color": "#b9c6d3", "width": 1}
         else:
             pen, plain = style.pen(plain), plain + 1
         traces += _traces(line, pen, style.marker(plain - 1), chart.x_names, stretches)
@@ -166,8 +168,8 @@ def _diagram(chart: Diagram) -> Spec:
         centre = points[list(drawing.labelled)].mean(axis=0)
         links = links[np.argsort(np.hypot(*(points[links[:, 0]] - centre).T))[:_MOST_LINKS]]
     # Five digits of the picture's own extent are finer than any screen.
-    points = (points - points.min(axis=0)) / (np.ptp(points, axis=0).max() or 1)
-    points = points.round(5)
+    points = points - np.nanmin(points, axis=0)
+    points = (points / (np.nanmax(points) or 1)).round(5)
 
     def trace(places: Any, mode: str, **more: Any) -> Spec:
         x, y = numbers(places.T)
@@ -194,6 +196,11 @@ def _diagram(chart: Diagram) -> Spec:
     ]
     x: Spec = {"visible": False}
     y: Spec = {"visible": False}
+    if drawing.trails and len(points) > _FEW_NODES:
+        # A large network is cropped to its trails.
+        near = points[np.concatenate(list(drawing.trails.values()))]
+        margin = 0.2 * np.ptp(near, axis=0).max() + 0.02
+        x["range"], y["range"] = numbers(np.c_[near.min(0) - margin, near.max(0) + margin])
     if drawing.aspect:
         y |= {"scaleanchor": "x", "scaleratio": drawing.aspect}
     layout = style.layout(x, y, 440 if drawing.aspect else 280, bool(drawing.trails))

@@ -9,7 +9,11 @@ import numpy as np
 
 from hannan.engine.arrays import Floats, Ints
 from hannan.game.game import Game
+from hannan.report import Chart, Page
+from hannan.result.course import Course
 from hannan.result.notes import describe_filling, describe_suspects
+from hannan.result.reportable import Reportable
+from hannan.result.reporting import page, verdict
 from hannan.result.summary import Summary
 from hannan.spaces.keyed import Keyed
 from hannan.tables import Table
@@ -31,7 +35,7 @@ class Rounds:
     """The running total and each round's number, if the rows are not the whole history."""
 
 
-class Result(Summary[A]):
+class Result(Summary[A], Reportable):
     """A `Summary` of a replay, with its rounds."""
 
     def __init__(
@@ -40,19 +44,26 @@ class Result(Summary[A]):
         table: Table,
         rounds: Rounds,
         integrate: Callable[[], float] | None = None,
+        retrace: Callable[[], Course | None] | None = None,
     ) -> None:
         super().__init__(game)
+        self._retrace = retrace
         self._table, self._rounds, self._integrate = table, rounds, integrate
 
     def __getstate__(self) -> dict[str, Any]:
         # The closures cannot be pickled, and are of no use once the expected cost is known.
         table = replace(self._table, locate=Table.locate)
         kept = {"expected_cost": self.expected_cost, "_table": table, "_integrate": None}
-        return self.__dict__ | kept
+        return self.__dict__ | kept | {"_retrace": None}
 
     @cached_property
     def expected_cost(self) -> float:
         return self._in_users_terms(self._integrate() if self._integrate else self._expected)
+
+    @cached_property
+    def course(self) -> Course | None:
+        """Regret and the bound over time. None if the rounds cannot be played again."""
+        return self._retrace() if self._retrace else None
 
     @cached_property
     def notes(self) -> list[str]:
@@ -109,8 +120,17 @@ class Result(Summary[A]):
             }
         )
 
-    def _history(self) -> tuple[Any, Any]:
-        return self.space.history(self._rounds.marks, self._game.loop.archive.numbers)
+    def _history(self, rounds: Rounds | None = None) -> tuple[Any, Any]:
+        return self.space.history((rounds or self._rounds).marks, self._game.loop.archive.numbers)
+
+    def _head(self) -> Page:
+        return verdict.head([self])
+
+    def _page(self) -> Page:
+        return page.page([self])
+
+    def _chart(self) -> Chart:
+        return page.first_chart(self)
 
 
 def _as_cell(value: Any) -> Any:

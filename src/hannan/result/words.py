@@ -12,6 +12,15 @@ def figure(value: float | None) -> str:
     return f"{value:,.0f}" if 1e5 <= abs(value) < 1e15 else f"{value + 0:,.6g}"
 
 
+def percent(share: float) -> str:
+    """About three digits.
+
+    >>> percent(0.10243), percent(0.000123), percent(25)
+    ('10.2%', '0.0123%', '2,500%')
+    """
+    return f"{share:,.0%}" if abs(share) >= 0.9995 else f"{100 * share:.3g}%"
+
+
 def printable(text: str) -> str:
     """The text with control characters spelled out, so that a name cannot drive the terminal."""
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)

@@ -1,0 +1,29 @@
+"""Regret and its bound in the course of a replay."""
+
+from typing import Any
+
+import numpy as np
+
+from hannan.game.game import Game
+from hannan.result.reporting.portraits import portrait_of
+
+
+class Course:
+    """Checkpoints before the last round, which the result itself describes."""
+
+    def __init__(self, game: Game[Any], rows: int) -> None:
+        count = portrait_of(game.space).checkpoints()
+        self._stops = np.unique(np.linspace(0, rows, count + 1).round().astype(int)).tolist()
+        self.rounds, self.regrets, self.bounds = [0], [0.0], [0.0]
+
+    @property
+    def stop(self) -> int:
+        """The round at which to look next."""
+        return int(self._stops[len(self.rounds)])
+
+    def look(self, game: Game[Any], done: int) -> None:
+        if done == self.stop < self._stops[-1]:
+            hindsight, bound = game.appraise()
+            self.rounds.append(done)
+            self.regrets.append(game.loop.total_cost - hindsight.cost)
+            self.bounds.append(bound)
