@@ -20,6 +20,8 @@ def has_zone(labels: pl.Series) -> bool:
 
 
 def may_repeat(wall: Ints) -> Bools:
+    if not len(wall):
+        return np.zeros(0, bool)
     return dates.may_repeat(pl.Series(wall).cast(pl.Datetime("us")))
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hannan.engine.arrays import Floats, Ints, ints
+from hannan.engine.arrays import Floats, Ints
 from hannan.errors import InputError, listing
 from hannan.forecasting import rules, scores
 from hannan.forecasting.losses import Loss
@@ -13,7 +13,7 @@ from hannan.forecasting.ordering import Order, find_order
 from hannan.forecasting.standing import Standing
 from hannan.forecasting.table import Forecasts
 from hannan.forecasting.timing import Timing
-from hannan.jobs import clocks, labels
+from hannan.jobs import clocks, forecast_keys
 from hannan.jobs.fed import Fed
 from hannan.jobs.ledger import Delivery, Ledger, describe_rows
 from hannan.jobs.relearning import Checkpoints
@@ -112,16 +112,18 @@ class CombiningJob:
         self, table: Forecasts, append: bool = False, stamp: str | None = None, **options: Any
     ) -> Fed:
         """Issue forecasts for the rows that are new, and learn the actuals that are."""
-        plain = self._settled(table)
+        plain = forecast_keys.settled(table, self.ledger, self.columns)
         order, columns = find_order(plain), self._seat_experts(table)
         self.timing.check(order)
         begun, series = _begun(table, order), np.empty(len(order.rows), np.int64)
         series[order.rows] = self._seat_series(order, begun).repeat(np.diff(order.starts))
         names = [self.experts[each] for each in columns]
         delivery = Delivery(table.values, names, table.place, append=append, stamp=stamp)
-        delivery = self._keyed(delivery, plain, series)
-        entries, changed = self._recognise(delivery)
-        self.notes += describe_rows(
+        # A series that has not begun takes the spare last place.
+        walls = self.window.lasts(self.window.walls, len(self.series) + 1)[series.clip(-1)]
+        delivery, notes = forecast_keys.keyed(delivery, plain, self.ledger, series, walls)
+        entries, changed = forecast_keys.recognise(delivery, self.ledger)
+        self.notes += notes + describe_rows(
             "Forecasts changed since they were combined",
             changed,
             table.place,
@@ -152,55 +154,6 @@ class CombiningJob:
         fed.table = dataclasses.replace(fed.table, notes=(*table.notes, *self.notes))
         self._take_stock(fed)
         return fed
-
-    def _settled(self, table: Forecasts) -> Forecasts:
-        memory = self.ledger.memory
-        found = {"series": table.series, "cutoff": table.cutoffs}
-        for part, cells in found.items():
-            if len(self.ledger) and (cells is None) != (self.columns[part] is None):
-                was = (
-                    f"has the {part} column {self.columns[part]!r}"
-                    if cells is None
-                    else f"has no {part} column"
-                )
-                raise InputError(f"The state {was}, unlike this table. Use a new state for it.")
-            self.columns[part] = None if cells is None else cells.name
-        self.columns["actual"] = table.actual_column
-        if not labels.is_label(table.times, None if table.times is None else table.times.name):
-            if table.series is not None:
-                raise InputError("With a state, a panel needs a time column. Name it with --time.")
-            return dataclasses.replace(table, times=None)
-        memory.label_column = table.times.name
-        times, memory.date_order = labels.settled(table.times, memory.date_order)
-        cutoffs = (
-            None if table.cutoffs is None else labels.settled(table.cutoffs, memory.date_order)[0]
-        )
-        return dataclasses.replace(table, times=times, cutoffs=cutoffs)
-
-    def _keyed(self, delivery: Delivery, plain: Forecasts, series: Ints) -> Delivery:
-        if plain.times is None:
-            return delivery
-        place, group = plain.place(0), series
-        if plain.cutoffs is not None:
-            group = labels.mixed(series, labels.label_keys(plain.cutoffs, place).numbers)
-        times, kind, doubtful = labels.label_keys(plain.times, place, group)
-        keys = labels.mixed(labels.mixed(group, ints(len(group))), times)
-        delivery = dataclasses.replace(delivery, keys=keys, label_kind=kind)
-        if doubtful is None or not doubtful.any() or plain.cutoffs is not None:
-            return delivery
-        changed, twice = self._recognise(delivery)[1], self.ledger.find(keys + 1) >= 0
-        latest = self.window.lasts(self.window.walls, len(self.series) + 1)[series.clip(-1)]
-        rows = clocks.second_passes(times, doubtful, series, changed, twice, latest)
-        keys[rows] += 1
-        self.notes += describe_rows(
-            clocks.SECOND_PASS, rows[~twice[rows]], plain.place, plain.times, "It is new."
-        )
-        return delivery
-
-    def _recognise(self, delivery: Delivery) -> tuple[Ints, Ints]:
-        """A row that brings only its actual has not changed its forecasts."""
-        entries, changed = self.ledger.recognise(delivery)
-        return entries, changed[~np.isnan(delivery.values[changed]).all(axis=1)]
 
     def _seat_experts(self, table: Forecasts) -> list[int]:
         lookup = NameIndex(self.experts, "expert")
@@ -322,7 +275,7 @@ class CombiningJob:
         late = new.times < self.window.lasts(self.window.times, len(self.series))[new.series]
         self.notes += describe_rows(
             "New, but earlier than the last round",
-            rows[late & ~clocks.may_repeat(new.walls)],
+            rows[late][~clocks.may_repeat(new.walls[late])],
             table.place,
             table.times,
             "Its forecast uses all that is known now.",

@@ -77,10 +77,11 @@ class DecidingJob:
             table = merge_directions(data.without_empty_rows(), game.space)
             table = self._without_open_round(table)
             delivery = self._readings(table)
-        if not len(ledger) and game.loop.turn.number and delivery.keys is None and not append:
-            raise InputError(
-                "This state has no record of its rounds. If these are new, say --append."
-            )
+        if not len(ledger) and game.loop.turn.number and not append:
+            unknown = "This state was saved from Python, and has no record of its rounds."
+            if delivery.keys is None:
+                raise InputError(f"{unknown} If these are new, say --append.")
+            self.notes.append(f"{unknown} All in this file are taken as new.")
         delivery = dataclasses.replace(delivery, append=append, stamp=stamp)
         entries, changed = ledger.recognise(delivery)
         rows = np.flatnonzero(entries < 0)
@@ -170,7 +171,7 @@ class DecidingJob:
         if len(self.ledger) and delivery.keys is not None and delivery.label_kind != "text":
             late = rows[delivery.keys[rows] < self.ledger.notes["key"][-1]]
             if delivery.label_kind == "dates":
-                late = late[delivery.keys[late] % 2 == 0]  # a second pass is not late
+                late = late[~clocks.may_repeat(delivery.keys[late])]
             self.notes += describe_rows(
                 "New, but earlier than the last round",
                 late,

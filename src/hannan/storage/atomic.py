@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -10,6 +11,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from hannan.errors import InputError
+
+_WRAPPED = r"\(os error (\d+)\)"
 
 
 @contextmanager
@@ -28,6 +31,11 @@ def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
         _sync_folder(target.parent)
     except OSError as error:
         raise cannot_write(path, error) from None
+    except Exception as error:
+        # Polars' Parquet writer wraps a full disk in an error of its own.
+        if isinstance(error, InputError) or not (code := re.search(_WRAPPED, str(error))):
+            raise
+        raise cannot_write(path, OSError(os.strerror(int(code[1])))) from None
     finally:
         with suppress(OSError):
             draft.unlink()

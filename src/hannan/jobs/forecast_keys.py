@@ -1,0 +1,58 @@
+"""What makes a row of forecasts the same row: its series, its cutoff and its time."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from hannan.engine.arrays import Ints, ints
+from hannan.errors import InputError
+from hannan.forecasting.table import Forecasts
+from hannan.jobs import clocks, labels
+from hannan.jobs.ledger import Delivery, Ledger, describe_rows
+
+
+def settled(table: Forecasts, ledger: Ledger, columns: dict[str, Any]) -> Forecasts:
+    """The table with plain dates. Its `columns` are checked against the state's, and noted."""
+    memory = ledger.memory
+    for part, cells in ("series", table.series), ("cutoff", table.cutoffs):
+        if len(ledger) and (cells is None) != (columns[part] is None):
+            was = f"the {part} column {columns[part]!r}" if cells is None else f"no {part} column"
+            raise InputError(f"The state has {was}, unlike this table. Use a new state for it.")
+        columns[part] = None if cells is None else cells.name
+    columns["actual"] = table.actual_column
+    if not labels.is_label(table.times, None if table.times is None else table.times.name):
+        if table.series is not None:
+            raise InputError("With a state, a panel needs a time column. Name it with --time.")
+        return replace(table, times=None)
+    memory.label_column = table.times.name
+    times, memory.date_order = labels.settled(table.times, memory.date_order)
+    cutoffs = None if table.cutoffs is None else labels.settled(table.cutoffs, memory.date_order)[0]
+    return replace(table, times=times, cutoffs=cutoffs)
+
+
+def keyed(
+    delivery: Delivery, plain: Forecasts, ledger: Ledger, series: Ints, latest: Ints
+) -> tuple[Delivery, list[str]]:
+    """The delivery with its keys, and any notes. `latest` is each row's series' last time."""
+    if plain.times is None:
+        return delivery, []
+    place, group = plain.place(0), series
+    if plain.cutoffs is not None:
+        group = labels.mixed(series, labels.label_keys(plain.cutoffs, place).numbers)
+    times, kind, doubtful = labels.label_keys(plain.times, place, group)
+    keys = labels.mixed(labels.mixed(group, ints(len(group))), times)
+    delivery = replace(delivery, keys=keys, label_kind=kind)
+    if doubtful is None or not doubtful.any() or plain.cutoffs is not None:
+        return delivery, []
+    changed, twice = recognise(delivery, ledger)[1], ledger.find(keys + 1) >= 0
+    rows = clocks.second_passes(times, doubtful, series, changed, twice, latest)
+    keys[rows] += 1
+    new = rows[~twice[rows]]
+    return delivery, describe_rows(clocks.SECOND_PASS, new, plain.place, plain.times, "It is new.")
+
+
+def recognise(delivery: Delivery, ledger: Ledger) -> tuple[Ints, Ints]:
+    """As the ledger does, but a row that brings only its actual has not changed its forecasts."""
+    entries, changed = ledger.recognise(delivery)
+    return entries, changed[~np.isnan(delivery.values[changed]).all(axis=1)]
