@@ -1,0 +1,75 @@
+"""Real processes that are killed, run at once or run out of disk."""
+
+import json
+import subprocess
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import hannan as hn
+from hannan.storage.atomic import atomic_write, remove_drafts
+from tests.state.histories import HISTORIES, forecasts, line
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="forks a process with libraries")
+
+NAMES = ["choose", "combine"]
+
+
+def crash(scenario, name, folder):
+    script = Path(__file__).with_name("crashing.py")
+    done = subprocess.run(
+        [sys.executable, script, scenario, *HISTORIES[name].command.split()],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def write_history(folder, rounds):
+    rows = [line(t, *forecasts(t)) for t in range(rounds)]
+    for name, stop in ("old.txt", rounds // 2), ("new.txt", rounds):
+        (folder / name).write_text("round,y,a,b,c\n" + "".join(rows[:stop]))
+
+
+def test_a_kill_leaves_the_old_state_or_the_new_and_a_rerun_mends_the_output(tmp_path):
+    def kill(name):
+        (tmp_path / name).mkdir()
+        write_history(tmp_path / name, 200)
+        return Counter(crash("kill", name, tmp_path / name))
+
+    with ThreadPoolExecutor() as pool:
+        outcomes = list(pool.map(kill, NAMES))
+    assert sum(seen.total() for seen in outcomes) == 200
+    for seen in outcomes:
+        # The kills must really land in the writing of both files.
+        assert seen["old with a draft"] >= 5
+        assert seen["between"] + seen["between with a draft"] >= 5
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_full_disk_leaves_whole_files(tmp_path, name):
+    write_history(tmp_path, 6000)
+    crash("fill", name, tmp_path)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_runs_at_once_lose_nothing_and_count_nothing_twice(tmp_path, name):
+    for part in range(6):
+        (tmp_path / f"part{part}.txt").write_text(HISTORIES[name].text(10 * part, 10 * part + 10))
+    assert crash("race", name, tmp_path) == [0] * 12
+    assert hn.load(tmp_path / "job.hannan").summary().rounds == 60
+
+
+def test_only_a_files_own_drafts_are_cleared_however_long_its_name(tmp_path):
+    ours, theirs = (tmp_path / ("x" * 200 + end) for end in "ab")
+    with atomic_write(theirs):
+        writing = atomic_write(ours)
+        writing.__enter__()
+        assert len(list(tmp_path.iterdir())) == 2
+        remove_drafts(ours)
+    assert list(tmp_path.iterdir()) == [theirs]
