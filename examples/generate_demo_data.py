@@ -79,6 +79,11 @@ def load(rng):
     frame.write_csv(FOLDER / "load.csv", float_precision=1)
 
 
+def tiny(rng):
+    """Six rounds, few enough to follow a proof through."""
+    (FOLDER / "tiny.csv").write_text("a,b,c\n1,0,0\n1,0,1\n1,1,0\n1,0,0\n0,1,0\n1,0,1\n")
+
+
 if __name__ == "__main__":
-    for write in (hosts, roads, lookups, load):
+    for write in (hosts, roads, lookups, load, tiny):
         write(np.random.default_rng(1957))
