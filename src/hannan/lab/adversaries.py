@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from hannan.engine.arrays import Floats, Ints, floats
+from hannan.engine.arrays import Floats, Ints, floats, ints
 from hannan.engine.random import derive, stream, uniform
 from hannan.engine.struct import Struct
 from hannan.engine.vectors import add, affine, dot, fill, largest_magnitude, least
@@ -214,20 +214,25 @@ class Recaller(Charger):
     factors: Floats
     played: Ints
     """By a hash of the standings, the option last played there, from 1."""
+    hashes: Ints
+    """The whole hash in each slot, so that other standings are forgotten and not mistaken."""
     standings: int
 
     def __init__(self, count: int) -> None:
-        self.totals, self.played = floats(count), np.zeros(_MEMORY, np.int32)
-        self.factors = floats(
-            count, [(-1) ** i * pow(40503, i // 2, _MEMORY) for i in range(count)]
-        )
+        self.totals = floats(count)
+        self.played, self.hashes = np.zeros(_MEMORY, np.int32), ints(_MEMORY)
+        # The factors sum to 0, so only differences count; with two options the hash is exact.
+        others = [1, *np.random.default_rng(0).integers(1 << 28, size=max(count - 2, 0)).tolist()]
+        self.factors = floats(count, [-sum(others), *others][:count])
 
     def charge(self, round: int, previous: Any, costs: Floats) -> None:
         if round:
-            self.played[self.standings] = previous.index + 1
+            slot = self.standings & (_MEMORY - 1)
+            self.played[slot], self.hashes[slot] = previous.index + 1, self.standings
         affine(self.totals, 1.0, self.totals, -least(self.totals))
-        self.standings = int(dot(self.totals, self.factors)) & (_MEMORY - 1)
-        recalled = self.played[self.standings]
+        self.standings = int(dot(self.totals, self.factors))
+        slot = self.standings & (_MEMORY - 1)
+        known = self.played[slot] > 0 and self.hashes[slot] == self.standings
         fill(costs, 0.0)
-        costs[recalled - 1 if recalled else previous.index] = 1.0
+        costs[self.played[slot] - 1 if known else previous.index] = 1.0
         add(self.totals, costs)
