@@ -1,8 +1,11 @@
 """One run of a rule against an adversary, in the same loop as every replay."""
 
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 from hannan.engine.arrays import Floats, floats
+from hannan.engine.native import native
 from hannan.engine.random import derive, stream, uniform
 from hannan.engine.vectors import fill
 from hannan.game.game import Game
@@ -10,7 +13,6 @@ from hannan.game.readings import Readings
 from hannan.game.requests import Requests
 from hannan.game.terms import Terms
 from hannan.lab.adversaries import Charger, Opponent
-from hannan.result import Summary
 from hannan.spaces import Space
 from hannan.spaces.keyed import Keyed
 from hannan.spaces.parts import Action
@@ -61,8 +63,17 @@ class Duel(Game[Any]):
         round.key, self.rounds = stream(terms.seed, "ties"), rounds
         round.charger.watch(self.loop.previous)
 
-    def fight(self) -> Summary[Any]:
+    @cached_property
+    def find_bound(self) -> Callable[[int], int]:
+        return native(self.loop.find_bound)
+
+    def fight(self) -> tuple[float, float]:
+        """The regret, and the bound or NaN."""
         for stop in (*range(_ROUNDS_A_CALL, self.rounds, _ROUNDS_A_CALL), self.rounds):
             if outcome := self.play(stop):
                 raise self.refusal(outcome)
-        return Summary(self)
+        loop = self.loop
+        hindsight = self.space.hindsight(loop.totals)
+        loop.best = hindsight.best
+        self.find_bound(0)
+        return loop.total_cost - hindsight.cost, loop.bound

@@ -16,6 +16,7 @@ from hannan.game.terms import Terms, checked_space
 from hannan.lab.adversaries import Opponent
 from hannan.lab.duel import Duel
 from hannan.lab.own import Adversary, AnyRule, as_opponent, as_rule
+from hannan.lab.rematch import Keys, find_keys, rewinder
 from hannan.rules.base import check_number
 from hannan.spaces import Experts, Space
 
@@ -92,7 +93,8 @@ def regret(
         raise InputError("An adversary needs to know the keys. Give them to the space.")
     opponent = as_opponent(adversary)
     terms = Terms.checked(as_rule(rule), seed, False, None, (0, 1), None, ())
-    keeps_coins = Duel(arena, terms, opponent, rounds).loop.player.keeps_coins
+    one, other = (Duel(arena, replace(terms, seed=each), opponent, rounds) for each in (0, 1))
+    keeps_coins = one.loop.player.keeps_coins
     shorter = [
         rounds // each for each in _SHRINKAGES[:-1] if growth and rounds // each >= _LEAST_ROUNDS
     ]
@@ -103,7 +105,7 @@ def regret(
         for first in range(min(count, _MOST_TASKS))
     ]
     outcomes = {horizon: np.empty((count, 2)) for horizon, count in plan.items()}
-    work = partial(_run_some, arena, terms, opponent, known_horizon)
+    work = partial(_run_some, arena, terms, opponent, known_horizon, find_keys(one, other))
     with ThreadPoolExecutor(cores()) as threads:
         for done, found in enumerate((executor or threads).map(work, tasks)):
             horizon, numbers = tasks[done]
@@ -128,19 +130,18 @@ def _run_some(
     terms: Terms,
     opponent: Opponent,
     known_horizon: bool,
+    keys: Keys | None,
     task: tuple[int, range],
 ) -> list[tuple[float, float]]:
     """Each run's regret and bound."""
-    (rounds, numbers), found = task, []
-    for number in numbers:
-        own = replace(
-            terms,
-            seed=stream(terms.seed, f"{rounds}/{number}"),
-            horizon=rounds if known_horizon else None,
-        )
-        summary = Duel(space, own, opponent, rounds).fight()
-        found.append((summary.regret, np.nan if summary.bound is None else summary.bound))
-    return found
+    rounds, numbers = task
+    horizon = rounds if known_horizon else None
+
+    def build(seed: int) -> Duel:
+        return Duel(space, replace(terms, seed=seed, horizon=horizon), opponent, rounds)
+
+    begin = build if keys is None else rewinder(build(0), keys)
+    return [begin(stream(terms.seed, f"{rounds}/{number}")).fight() for number in numbers]
 
 
 def _point(rounds: int, regrets: Floats, bounds: Floats) -> Point:
@@ -151,7 +152,7 @@ def _point(rounds: int, regrets: Floats, bounds: Floats) -> Point:
         margin = float(stdtrit(runs - 1, 0.975) * regrets.std(ddof=1) / runs**0.5)
         interval = mean - margin, mean + margin
     return Point(
-        rounds, runs, mean, interval, None if np.isnan(bounds).any() else float(bounds.mean())
+        rounds, runs, mean, interval, float(bounds.mean()) if np.isfinite(bounds).all() else None
     )
 
 

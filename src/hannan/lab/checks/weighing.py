@@ -44,7 +44,10 @@ def _on_rewards(rule: AnyRule, epsilon: float, seed: int) -> Iterator[Finding]:
 
 def _on_paths(rule: AnyRule, epsilon: float, seed: int) -> Iterator[Finding]:
     grid, longest = arena("paths", _SIDE), 2 * _SIDE - 2
-    for name, costs in hard_costs(_ROUNDS, grid.space.dimension, seed).items():
+    inputs = hard_costs(_ROUNDS, grid.space.dimension, seed)
+    route = replay(inputs["random"], grid.space, as_rule(rule), seed, cost_range=UNIT).best
+    inputs["one route free"] = np.tile(1 - grid.space.vector(route), (_ROUNDS, 1))
+    for name, costs in inputs.items():
         result = replay(costs, grid.space, as_rule(rule), seed, cost_range=UNIT)
         most = (1 + epsilon) * result.best_cost + longest * log(grid.actions) / epsilon
         what = f"expected cost on the {grid.actions} {grid.description}: {name}"

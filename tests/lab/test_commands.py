@@ -1,0 +1,94 @@
+import json
+from functools import partial
+
+import pytest
+from distributed import LocalCluster
+
+from hannan.cli import main
+from hannan.lab import checks
+
+REGRET = "regret --rule hedge --rounds 640 --runs 5 --seed 1"
+
+
+@pytest.fixture
+def lab(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "costs.csv").write_text("<script>x,b\n1,0\n1,0\n1,0\n")
+
+    def run(command, code=0):
+        assert main(["lab", *command.split()]) == code
+        printed = capsys.readouterr()
+        return printed.err if code == 2 else printed.out
+
+    return run
+
+
+def records(text):
+    return [json.loads(line, parse_constant=pytest.fail) for line in text.splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("command", "words", "key", "value"),
+    [
+        (REGRET, "coins on 10 options", "rounds", 640),
+        ("regret --rule hedge --rounds 1 --runs 1", "1 runs of 1 rounds", "interval", None),
+        ("claims 2", "1 of 1 claims hold", "holds", True),
+        ("trace costs.csv --bonuses 1,0", "Regret 2, at most 2", "regret_ahead", 1),
+        ("coins --totals 0,5 --epsilon 1 --runs 9", "100.0% of 9 runs", "leads", [1, 0]),
+        ("thought-experiment", "static search trees, fixed reserve prices", "recovered", True),
+        ("maxima --points 100", "maxima of 100 points", "work", 100),
+    ],
+)
+def test_each_command_prints_text_and_json_and_writes_a_report(
+    lab, tmp_path, command, words, key, value
+):
+    assert words in lab(command)
+    assert records(lab(f"{command} --json --report page.html"))[0][key] == value
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert words in page
+    assert "<script>x" not in page
+
+
+def test_a_claim_that_fails_exits_1(lab, monkeypatch):
+    monkeypatch.setattr(checks, "CHECKS", [partial(checks.leader_changes, "ftpl:epsilon=1e-9")])
+    assert "FAILS" in lab("claims", code=1)
+    assert not records(lab("claims --json", code=1))[0]["holds"]
+
+
+@pytest.mark.parametrize(
+    ("space", "words"), [("paths", "on 70 paths across a 5 by 5"), ("trees", "on 42 trees on 5")]
+)
+def test_the_number_of_actions_is_printed(lab, space, words):
+    assert words in lab(f"regret --rule leader --space {space} --options 5 --rounds 20 --runs 2")
+
+
+def test_a_cluster_gives_the_same_figures(lab):
+    loopback = {"host": "127.0.0.1", "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    with LocalCluster(
+        n_workers=2, processes=False, protocol="tcp", dashboard_address=None, **loopback
+    ) as cluster:
+        there = lab(f"{REGRET} --json --cluster {cluster.scheduler_address}")
+        assert sum(each.state.executed_count for each in cluster.workers.values()) >= 20
+    assert there == lab(f"{REGRET} --json")
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("regret --adversary nobody", "adversary"),
+        ("regret --space graphs", "There is no space"),
+        ("regret --runs 0", "number of runs"),
+        ("regret --report page.pdf", "End it in .html"),
+        ("claims 8", "at most 7"),
+        ("claims --report nowhere/page.html", "no folder"),
+        ("trace costs.csv --bonuses 1,2,3", "must be 2 numbers"),
+        ("trace costs.csv --bonuses one", "takes numbers"),
+        ("coins --epsilon 0", "epsilon"),
+        ("coins --totals 1", "number of totals"),
+        ("coins --epsilon 0.001", "at most 3,333 runs"),
+        ("thought-experiment chess", "There is no problem"),
+        ("maxima --points 0", "number of points"),
+    ],
+)
+def test_bad_input_exits_2(lab, command, message):
+    assert message in lab(command, code=2)
