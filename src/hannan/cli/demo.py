@@ -8,14 +8,16 @@ from pathlib import Path
 
 from hannan.errors import InputError
 
+REPORT = "report.html"
 COMMANDS = (
     "choose hosts.csv --seed 1",
-    "choose hosts.csv --seed 1 --rule auto --rule leader --rule hedge --rule ftpl",
     "choose hosts.csv --top 2 --seed 1",
     "route roads.csv road_times.csv --from home --to work --undirected --seed 1",
     "tree lookups.txt --seed 1 --rule auto --rule splay --rule balanced",
     "rank lookups.txt --seed 1 --rule auto --rule move-to-front",
     "combine load.csv --rule auto --rule mlpol",
+    "lab claims 2",
+    f"choose hosts.csv --seed 1 --rule auto --rule leader --rule hedge --report {REPORT}",
 )
 
 
@@ -32,3 +34,4 @@ def run_demo(folder: Path, run: Callable[[list[str]], object]) -> None:
         for command in COMMANDS:
             print(f"\n$ hannan {command}", flush=True)
             run(shlex.split(command))
+    print(f"\nOpen {folder / REPORT} in a browser to see the report.")

@@ -1,5 +1,6 @@
 """Charts to Plotly's JSON. Building that by hand is many times faster than through its classes."""
 
+import re
 from functools import singledispatch
 from typing import Any
 
@@ -11,6 +12,8 @@ from hannan.report.style import Spec, numbers, text
 from hannan.report.thinning import STRETCHES, extremes
 
 _FEW_POINTS, _MOST_POINTS, _MOST_LINKS, _FEW_NODES = 30, 5_000, 20_000, 150
+_REFERENCE_DASHES = ("16px,4px", "2px,7px", "16px,3px,2px,3px,2px,3px", "6px,12px")
+_BEFORE_CLOCK = re.compile(r" |(?<=\d)T(?=\d)")
 _SHADES = [[0, "#ffffff"], [1e-6, "#dcebf5"], [0.5, "#4f9bc9"], [1, "#00395c"]]
 
 
@@ -35,16 +38,21 @@ def _lines(chart: Lines) -> Spec:
     stretches = min(STRETCHES, 6 * STRETCHES // max(len(chart.lines), 1) + 1)
     for line in chart.lines:
         if line.reference:
-            pen = style.pen(1 + references % 5, 1.5) | {"color": style.GREY}
+            dash = _REFERENCE_DASHES[references % len(_REFERENCE_DASHES)]
+            pen = {"color": style.GREY, "dash": dash, "width": 1.5}
             references += 1
         elif line.faint:
-            pen = {"color": "#b9c6d3", "width": 1}
+            pen = {"color": "#a0aebd", "width": 1}
         else:
             pen, plain = style.pen(plain), plain + 1
         traces += _traces(line, pen, style.marker(plain - 1), chart.x_names, stretches)
     x = style.axis(chart.x_title, chart.log_x)
     if places := [each for trace in traces for each in trace["x"] if each is not None]:
-        x |= _ticks(min(places), max(places), chart.x_names)
+        first, last = min(places), max(places)
+        x |= _ticks(first, last, chart.x_names) | {"zeroline": False}
+        if not chart.log_x and first < last:
+            # A spike in the first or last round would be lost in the frame.
+            x["range"] = [first - 0.015 * (last - first), last + 0.015 * (last - first)]
     return {"data": traces, "layout": style.layout(x, style.axis(chart.y_title, chart.log_y))}
 
 
@@ -77,7 +85,7 @@ def _ticks(first: float, last: float, namer: Namer | None) -> Spec:
     if namer is None:
         return {}
     places = np.unique((first + (last - first) * np.array([0.14, 0.5, 0.86])).round())
-    names = [text(each, 20).replace(" ", "<br>", 1) for each in namer(places)]
+    names = [_BEFORE_CLOCK.sub("<br>", text(each, 26), 1) for each in namer(places)]
     return {"tickvals": places.tolist(), "ticktext": names, "ticks": "outside", "tickangle": 0}
 
 
@@ -89,7 +97,7 @@ def _bars(chart: Bars) -> Spec:
         "orientation": "h",
         "x": numbers(chart.values),
         "y": list(range(len(marks))),
-        "texttemplate": "%{x:,.5~r}" if _moderate(chart.values) else "%{x:.4~g}",
+        "text": [f"{v:,.0f}" if 1e4 <= abs(v) < 1e12 else f"{v:,.5g}" for v in chart.values],
         "textposition": "auto",
         "textangle": 0,
         "cliponaxis": False,
@@ -102,15 +110,11 @@ def _bars(chart: Bars) -> Spec:
         f"<b>{name}</b>" if marked else name
         for name, marked in zip(rows["ticktext"], marks, strict=True)
     ]
-    height = 64 + 26 * len(marks)
-    return {
-        "data": [trace],
-        "layout": style.layout(style.axis(chart.value_title), rows, height, legend=False),
-    }
-
-
-def _moderate(values: Any) -> bool:
-    return all(not each or 1e-4 < abs(each) < 1e10 for each in values)
+    x, low, high = style.axis(chart.value_title), min([0, *chart.values]), max([0, *chart.values])
+    if low < 0:
+        # Room for a short bar's number, which would run into the names.
+        x["range"] = numbers([min(1.05 * low, low - 0.4 * high), max(1.05 * high, -0.2 * low)])
+    return {"data": [trace], "layout": style.layout(x, rows, 64 + 26 * len(marks), legend=False)}
 
 
 @spec.register

@@ -6,6 +6,7 @@ import numpy as np
 
 from hannan.game.game import Game
 from hannan.result.reporting.portraits import portrait_of
+from hannan.result.words import settled
 
 
 class Course:
@@ -25,5 +26,5 @@ class Course:
         if done == self.stop < self._stops[-1]:
             hindsight, bound = game.appraise()
             self.rounds.append(done)
-            self.regrets.append(game.loop.total_cost - hindsight.cost)
+            self.regrets.append(settled(game.loop.total_cost - hindsight.cost, hindsight.cost))
             self.bounds.append(bound)

@@ -12,6 +12,15 @@ def figure(value: float | None) -> str:
     return f"{value:,.0f}" if 1e5 <= abs(value) < 1e15 else f"{value + 0:,.6g}"
 
 
+def settled(gap: float, total: float) -> float:
+    """The gap between two totals, or 0 if it is only their rounding.
+
+    >>> settled(0.1 + 0.2 - 0.3, 0.3), settled(-2.0, 0.3)
+    (0.0, -2.0)
+    """
+    return 0.0 if abs(gap) <= 1e-11 * abs(total) else gap
+
+
 def percent(share: float) -> str:
     """About three digits.
 

@@ -67,8 +67,8 @@ class Timeline:
         top, rest = ranked[:_MOST_STRIPS], ranked[_MOST_STRIPS:]
         names, strips = [str(first.experts[i]) for i in top], list(shares[top])
         if len(rest):
-            names.append(f"{len(rest):,} more")
-            strips.append(shares[rest].sum(axis=0))
+            names.append(f"mean of {len(rest):,} more")
+            strips.append(shares[rest].mean(axis=0))
         title = f"The weights of {first.rule} over time"
         cuts = edges.astype(float) + 0.5
         return [Shares(title, names, cuts, np.array(strips), self.x_title, self.names)]

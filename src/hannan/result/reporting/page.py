@@ -8,7 +8,7 @@ from hannan.report import Bars, Block, Chart, Page, Section, Table
 from hannan.report.blocks import Namer
 from hannan.result.reporting import timelines
 from hannan.result.reporting.portraits import MOST_LISTED, portrait_of
-from hannan.result.reporting.verdict import head
+from hannan.result.reporting.verdict import head, regret_of
 from hannan.result.words import figure, percent
 
 if TYPE_CHECKING:
@@ -70,13 +70,13 @@ def _regret(results: Sequence["Result[Any]"], names: Namer | None) -> list[Block
 
 def _comparison(results: Sequence["Result[Any]"]) -> list[Block]:
     first = results[0]
-    brief, ranked = portrait_of(first.space).brief, sorted(results, key=lambda each: each.regret)
+    brief, ranked = portrait_of(first.space).brief, sorted(results, key=regret_of)
     upkeep = "Moves" if first.upkeep else "Switches"
     header = ["Rule", "Regret", "Bound", "Reward" if first.maximize else "Cost", upkeep, "Next"]
     rows = [
         [
             each.rule,
-            figure(each.regret),
+            figure(regret_of(each)),
             "*" * (each.oblivious and each.bound is not None) + figure(each.bound),
             figure(each.total_cost),
             figure(each.upkeep.get("moves", each.switches)),
@@ -84,7 +84,7 @@ def _comparison(results: Sequence["Result[Any]"]) -> list[Block]:
         ]
         for each in ranked
     ]
-    names, regrets = [each.rule for each in ranked], [each.regret for each in ranked]
+    names, regrets = [each.rule for each in ranked], list(map(regret_of, ranked))
     blocks: list[Block] = [
         Bars("Regret at the end (less is better)", names, regrets, marked=[0]),
         Table(header, rows, "<>>>><"),

@@ -1,6 +1,7 @@
 """All that a report shows differently from one space to another. A new space needs nothing here."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -77,11 +78,22 @@ class OfRoutes(Portrait):
             return str(action)
         return f"{' > '.join([*nodes[:3], '…', *nodes[-2:]])} ({len(action.edges):,} edges)"
 
+    def members(self, cell: Any) -> list[str]:
+        return [self.space.describe(cell) if self._has_parallel_edges else str(cell)]
+
+    @cached_property
+    def _has_parallel_edges(self) -> bool:
+        """If so, the nodes do not tell a route."""
+        graph = self.space.graph
+        arcs = np.column_stack([graph.tails, graph.heads])
+        arcs = np.concatenate([arcs, arcs[graph.two_way, ::-1]])
+        return len(np.unique(arcs, axis=0)) < len(arcs)
+
     def picture(self, nexts: Mapping[str, Any], best: Any) -> list[Block]:
         routes = {f"next ({rule})" if len(nexts) > 1 else "next": r for rule, r in nexts.items()}
         drawing = draw_routes(self.space, {"best in hindsight": best} | routes)
         ends = f"From {self.space.source} to {self.space.target}"
-        return [Diagram(ends, drawing), self.space.describe(next(iter(nexts.values())))]
+        return [Diagram(ends, drawing), *self.members(next(iter(nexts.values())))]
 
     def hindsight(self, result: Summary[Any]) -> list[Block]:
         route, totals = result.best, result.totals

@@ -10,6 +10,7 @@ from hannan.report import Block, Line, Lines, Shares, Table
 from hannan.report.blocks import Namer
 from hannan.report.thinning import stretch_edges
 from hannan.result.reporting.portraits import portrait_of
+from hannan.result.reporting.verdict import regret_of
 from hannan.result.words import percent
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ def regret_chart(results: Sequence["Result[Any]"], names: Namer | None) -> Lines
         if (course := each.course) is None:
             return None
         rounds = [*course.rounds, each.rounds]
-        regrets.append(Line(each.rule, rounds, [*course.regrets, each.regret]))
+        regrets.append(Line(each.rule, rounds, [*course.regrets, regret_of(each)]))
         proved = np.array([*course.bounds, each.bound], float)
         if np.isfinite(proved[1:]).any():
             bounds.append((each.rule, rounds, proved))

@@ -7,9 +7,7 @@ from hannan.report import Page
 from hannan.report.blocks import Tone
 from hannan.result.reporting.portraits import portrait_of
 from hannan.result.summary import Summary
-from hannan.result.words import figure, percent
-
-_ROUNDING = 1e-9
+from hannan.result.words import figure, percent, settled
 
 
 def head(results: Sequence[Summary[Any]]) -> Page:
@@ -23,7 +21,7 @@ def head(results: Sequence[Summary[Any]]) -> Page:
             f"In {first.blank_picks:,} of the rounds it was charged a filled-in value."
         )
     if len(results) > 1:
-        winner = min(results, key=lambda each: each.regret)
+        winner = min(results, key=regret_of)
         if winner is first:
             sentences.append("No other rule tried did better.")
         else:
@@ -34,7 +32,7 @@ def head(results: Sequence[Summary[Any]]) -> Page:
     figures = [
         (f"Total {total}", figure(first.total_cost)),
         ("Best in hindsight", figure(first.best_cost)),
-        ("Regret", figure(first.regret)),
+        ("Regret", figure(regret_of(first))),
         ("Bound", figure(first.bound)),
     ]
     return Page(
@@ -47,9 +45,13 @@ def head(results: Sequence[Summary[Any]]) -> Page:
     )
 
 
+def regret_of(result: Summary[Any]) -> float:
+    return settled(result.regret, result.best_cost)
+
+
 def _outcome(result: Summary[Any]) -> str:
     best = f"the best {'' if result.best_exact else 'known '}fixed {result.space.action_noun}"
-    if abs(result.regret) <= _ROUNDING * abs(result.best_cost):
+    if not regret_of(result):
         return f"{result.rule} did as well as {best} in hindsight."
     verb, more = ("earned", result.regret < 0) if result.maximize else ("paid", result.regret > 0)
     gap = figure(abs(result.regret))
@@ -61,14 +63,14 @@ def _outcome(result: Summary[Any]) -> str:
 def _promise(result: Summary[Any]) -> tuple[str, Tone]:
     if result.bound is None:
         return "No theorem covers this run, so only its record speaks for the rule.", "neutral"
-    bound, limit = figure(result.bound), result.bound + _ROUNDING * abs(result.best_cost)
-    if result.regret > limit:
+    bound = figure(result.bound)
+    if settled(result.regret - result.bound, result.best_cost) > 0:
         expected = (result.expected_cost - result.best_cost) * (-1 if result.maximize else 1)
         return (
-            f"That is above the bound of {bound}, which is proved for the average over the rule's "
-            f"coins and not for each draw. That average comes to {figure(expected)}."
+            f"Its regret is above the bound of {bound}, which is proved for the average over "
+            f"the rule's coins and not for each draw. That average comes to {figure(expected)}."
         ), "warning"
-    promise = f"That is within the proved bound of {bound} on expected regret"
+    promise = f"Its regret is within the proved bound of {bound} on expected regret"
     if result.oblivious:
         promise += ", which holds if the costs do not react to the decisions"
     if result.bound > abs(result.best_cost):
