@@ -3,6 +3,7 @@
 from hannan import forecasting, lab, rules
 from hannan.errors import InputError
 from hannan.forecasting import Combination, Combiner, combine
+from hannan.game.tickets import Ticket
 from hannan.learner import Learner
 from hannan.loading import load
 from hannan.replaying import replay
@@ -23,6 +24,7 @@ __all__ = [
     "SearchTree",
     "Space",
     "Summary",
+    "Ticket",
     "TopK",
     "Trees",
     "combine",

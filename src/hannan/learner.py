@@ -4,12 +4,13 @@ import copy
 import threading
 from collections.abc import Collection, Hashable, Iterable
 from pathlib import Path
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, Literal, Self, TypeVar
 
 from hannan.errors import InputError
 from hannan.game.game import Game
 from hannan.game.request_game import new_game
 from hannan.game.terms import Terms, own_space
+from hannan.game.tickets import MAX_OPEN, Ticket, Tickets
 from hannan.result import Summary
 from hannan.rules import Rule
 from hannan.spaces import Space
@@ -38,6 +39,11 @@ class Learner(Generic[A]):
         What stands in for a blank reading: "worst", "last" or a number.
     failed
         Values that stand for a failure, such as "timeout" or -1.
+    feedback
+        With "chosen", the learner is told only the costs of what it chose. By default it is told
+        all, unless the rule is one for chosen feedback.
+    max_open, max_age
+        The oldest ticket expires, as a failure, when more are open or it is older in seconds.
 
     Examples
     --------
@@ -59,9 +65,13 @@ class Learner(Generic[A]):
         cost_range: tuple[float, float] | None = None,
         missing: str | float | None = None,
         failed: Collection[str | float] = (),
+        feedback: Literal["full", "chosen"] | None = None,
+        max_open: int = MAX_OPEN,
+        max_age: float | None = None,
     ) -> None:
-        terms = Terms.checked(rule, seed, maximize, horizon, cost_range, missing, failed)
+        terms = Terms.checked(rule, seed, maximize, horizon, cost_range, missing, failed, feedback)
         self.__setstate__(new_game(own_space(space), terms))
+        self._game.tickets = Tickets(max_open, max_age)
 
     def __copy__(self) -> Self:
         # Two learners cannot share a game: each has its own lock and its own row.
@@ -97,6 +107,8 @@ class Learner(Generic[A]):
     def update(self, costs: Any) -> None:
         """Learn a round's costs: a mapping, a Series, or an array in the space's order.
 
+        With chosen feedback, give the chosen option's cost, or those of the chosen edges or items;
+        None or NaN is a failure.
         On trees and lists, give the key requested, or a mapping from key to count.
         NaN, None or a name left out is a missing reading, and no reading at all is not a round.
         Bad input raises `InputError` and leaves the learner as it was.
@@ -107,6 +119,28 @@ class Learner(Generic[A]):
             except InputError as error:
                 number = self._game.loop.turn.number + 1
                 raise InputError(f"In round {number}: {error} The learner is unchanged.") from None
+
+    def ask(self, unavailable: Iterable[Hashable] | None = None) -> Ticket[A]:
+        """A decision, as `ticket.action`, whose cost may come after those of later ones."""
+        with self._lock:
+            if unavailable is not None:
+                self._game.close(unavailable)
+            return self._game.tickets.ask(self._game)
+
+    def tell(self, ticket: Ticket[A] | int, costs: Any) -> bool:
+        """Give a ticket what `update` takes. False if it has expired; a second time is refused."""
+        with self._lock:
+            return self._game.tickets.tell(self._game, ticket, costs)
+
+    def fail(self, ticket: Ticket[A] | int) -> bool:
+        """Charge a ticket the worst cost: `missing`, the top of the range, or the worst so far."""
+        return self.tell(ticket, None)
+
+    @property
+    def open_tickets(self) -> list[Ticket[A]]:
+        """Oldest first."""
+        with self._lock:
+            return [stub.ticket for stub in self._game.tickets.open.values()]
 
     def add(self, *names: Hashable) -> None:
         """Let new options join, level with the worst so far. There is no bound after that.

@@ -3,7 +3,7 @@
 import time as clock
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
-from typing import Any, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 
 import numpy as np
 
@@ -42,6 +42,8 @@ def replay(
     missing: str | float | None = None,
     failed: Collection[str | float] = (),
     unavailable: Any = None,
+    feedback: Literal["full", "chosen"] | None = None,
+    delay: int | None = None,
     time: str | None = None,
     progress: Progress | None = None,
 ) -> Result[A]:
@@ -59,6 +61,8 @@ def replay(
     unavailable
         A table of booleans like `table`, true where something was closed; or a list of the names
         that are closed in the coming round.
+    feedback, delay
+        Hide from the rule all but the costs that it chose, or all costs for so many rounds.
     time
         The column that labels the rounds, where that is not evident.
     progress
@@ -72,7 +76,9 @@ def replay(
     >>> result.next, result.total_cost, result.regret
     ('eu', 96.0, 0.0)
     """
-    terms = Terms.checked(rule, seed, maximize, horizon, cost_range, missing, failed)
+    terms = Terms.checked(
+        rule, seed, maximize, horizon, cost_range, missing, failed, feedback, delay
+    )
     space = None if space is None else own_space(space)
     readings = _as_history(table, space, time, terms)
     if space is None:

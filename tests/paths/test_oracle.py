@@ -32,7 +32,7 @@ class Asker(Struct):
     def ask(self, weights):
         self.weights[:] = weights
         native(self.run)(0)
-        return tuple(self.action.listed())
+        return tuple(self.action.chosen())
 
 
 def restless(rng, rounds, edges, unit):

@@ -128,6 +128,6 @@ def test_a_drawn_route_can_cost_less_than_its_flow():
     draw = native(drawer.draw)
     for counter in range(10_000):
         draw(counter)
-        routes.append(tuple(drawer.action.listed()))
+        routes.append(tuple(drawer.action.chosen()))
     # Under unit times these cost 5/2 on average, and the flow 7/2.
     assert_drawn_as(routes, {(0, 4): 1 / 2, (0, 2, 5): 1 / 2})

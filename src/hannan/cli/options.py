@@ -102,9 +102,18 @@ class Gaps:
     """Values that stand for a failure, such as timeout,0,-1."""
     unavailable: list[str] = field(default_factory=list)
     """Names, with commas between, that the next decision must avoid."""
+    feedback: Literal["full", "chosen"] | None = None
+    """With chosen, hide from the rule the costs of all that it did not choose."""
+    delay: int | None = None
+    """Hide each round's costs from the rule for so many rounds."""
 
     def terms(self) -> dict[str, Any]:
-        return {"missing": self.missing, "failed": as_failures(self.failed)}
+        return {
+            "missing": self.missing,
+            "failed": as_failures(self.failed),
+            "feedback": self.feedback,
+            "delay": self.delay,
+        }
 
 
 def split_names(given: list[str], known: Any) -> list[str]:

@@ -62,11 +62,14 @@ def print_table(rows: Sequence[Sequence[str]], align: str) -> None:
 def _show_one(result: Result[Any]) -> None:
     space, total = result.space, "reward" if result.maximize else "cost"
     print(printable(f"Next: {space.describe(result.next)}"))
-    print(f"\n{result.rule} over {result.rounds:,} rounds, seed {result.seed}")
+    print(f"\n{result.rule} over {result.rounds:,} rounds, seed {result.seed}{_told(result)}")
     if result.bound is None:
         promise = "no theorem covers this run"
     else:
         promise = f"proved for expected regret{f', {_OBLIVIOUS}' if result.oblivious else ''}"
+    if result.blind:
+        print(f"Total {total} {figure(result.total_cost)}. Bound {figure(result.bound)}.")
+        return
     versus = "better than" if result.regret < 0 else "worse than" if result.regret else "equal to"
     rows = [
         (f"Total {total}", result.total_cost, f"{figure(result.expected_cost)} expected"),
@@ -84,6 +87,11 @@ def _show_one(result: Result[Any]) -> None:
     print_table([(name, figure(value), remark) for name, value, remark in rows], "<><")
     if result.tuning:
         print(f"Tuning: {', '.join(f'{k} {figure(v)}' for k, v in result.tuning.items())}")
+
+
+def _told(result: Result[Any]) -> str:
+    late = f", learning {result.delay:,} rounds late" if result.delay else ""
+    return ", seeing only the chosen costs" * (result.feedback == "chosen") + late
 
 
 def _compare(results: Sequence[Result[Any]]) -> None:
@@ -104,5 +112,7 @@ def _compare(results: Sequence[Result[Any]]) -> None:
     print_table([row[:columns] for row in rows], "<<".ljust(columns, ">"))
     print(f"\nBest in hindsight: {printable(space.describe(first.best))}")
     print(f"It totals {figure(first.best_cost)} over {first.rounds:,} rounds. Seed {first.seed}.")
+    if hidden := [f"{each.rule}{_told(each)}" for each in results if _told(each)]:
+        print(f"{'; '.join(hidden)}.")
     if any(row[5].startswith("*") for row in rows):
         print(f"* The bound holds {_OBLIVIOUS}.")

@@ -30,6 +30,10 @@ class Filler(Struct):
     last: Floats
     """Each column's last reading, if `carries`; NaN before its first."""
     worst: float
+    highest: float
+    """The worst reading of the latest round with one; and of all rounds, or the declared range."""
+    glimpse: bool
+    """Whether the row has only the chosen coordinates. A failure is then charged the highest."""
     counts: Ints
     column: int
     refused: float
@@ -46,6 +50,7 @@ class Filler(Struct):
         self.carries = self.method == "last"
         self.last = floats(space.dimension if self.carries else 0, nan)
         self.stand_ins = StandIns(floats(0) if space.priors is None else space.priors)
+        self.highest = -inf
         self.counts = ints(space.dimension)
 
     def is_failure(self, value: float) -> bool:
@@ -56,7 +61,7 @@ class Filler(Struct):
 
     def check(self, row: Floats) -> int:
         """Refuse the row, or take note of its worst reading."""
-        worst, empty = -inf, True
+        worst, empty = -inf, not self.glimpse
         for i, value in enumerate(row):
             if isnan(value):
                 continue
@@ -68,14 +73,18 @@ class Filler(Struct):
                 return status.TOO_LARGE if abs(value) > LARGEST_COST else status.NEGATIVE
             worst = max(worst, self.sign * value)
         if worst > -inf:
-            self.worst = worst
+            self.worst, self.highest = worst, max(self.highest, worst)
         return status.EMPTY if empty else status.DONE
 
     def fill(self, row: Floats, round: Round) -> None:
         """Complete the costs of a row that passed `check`."""
-        charge = self.worst if isnan(self.charge) else self.charge
+        worst = (self.highest if self.highest > -inf else 0.0) if self.glimpse else self.worst
+        charge = worst if isnan(self.charge) else self.charge
         any_blank = any_unmeasured = False
         for i, value in enumerate(row):
+            if self.glimpse and isnan(value):
+                round.costs[i], round.blanks[i] = worst, 0.0
+                continue
             blank = isnan(value) or self.is_failure(value)
             round.blanks[i] = inf if blank else 0.0
             if blank:

@@ -13,15 +13,20 @@ from hannan.engine.snapshots import restore, snapshot
 from hannan.engine.struct import walk
 from hannan.errors import InputError
 from hannan.game import status
+from hannan.game.answers import match_answer
 from hannan.game.filling import LARGEST_COST, Filler
 from hannan.game.loop import Loop
 from hannan.game.matching import check_closable, match_names, match_row
 from hannan.game.readings import Readings
 from hannan.game.terms import Terms
+from hannan.game.tickets import Tickets
 from hannan.rules import Leader
 from hannan.rules.batching import batched
+from hannan.rules.delaying import Delayed
 from hannan.spaces.base import Space
 from hannan.spaces.hindsight import Hindsight
+from hannan.spaces.keyed import Keyed
+from hannan.tables import FAILED
 
 A = TypeVar("A")
 
@@ -33,17 +38,26 @@ class Game(Generic[A]):
 
     def __init__(self, space: Space[A], terms: Terms, integrate: bool = True) -> None:
         self.space, self.terms = space, terms
-        self.loop = self.new_loop(integrate)
+        self.loop, self.tickets = self.new_loop(integrate), Tickets[A]()
 
     def new_loop(self, integrate: bool = True) -> Loop:
         space, terms = self.space, self.terms
         setting, rule = terms.setting(space, integrate), Leader() if space.single else terms.rule
         player = batched(rule, setting) if getattr(rule, "batch", False) else rule.player(setting)
+        if terms.delay:
+            player = Delayed(player, setting, terms.delay)
         filler = Filler(space, terms.sign, terms.missing, terms.failed)
+        if setting.cost_range:
+            filler.highest = setting.cost_range[1]
         return Loop(space, player, self.feed(setting.space, filler))
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"space": self.space, "terms": self.terms, "loop": self.loop}
+        return {
+            "space": self.space,
+            "terms": self.terms,
+            "loop": self.loop,
+            "tickets": self.tickets,
+        }
 
     @cached_property
     def play(self) -> Callable[[int], int]:
@@ -55,8 +69,18 @@ class Game(Generic[A]):
         self.loop.round.attach(np.zeros((1, self.space.dimension)), ints(0))
         return np.asarray(self.loop.round.rows[0])
 
+    @cached_property
+    def overlap(self) -> Callable[[int], int]:
+        if isinstance(self.space, Keyed) or self.terms.delay:
+            raise InputError("Tickets are not for trees, lists or a fixed delay. Use update.")
+        return native(self.loop.overlap)
+
     def step(self, costs: Any) -> None:
         row = self.row
+        if self.terms.feedback == "chosen":
+            self.prepare()
+            self._answer(self.play, self.loop.action.chosen(), costs)
+            return
         if type(costs) is np.ndarray and costs.shape == row.shape and costs.dtype is _FLOAT:
             row[...] = costs
         else:
@@ -64,10 +88,54 @@ class Game(Generic[A]):
         if (outcome := self.play(1)) > status.EMPTY:
             raise self.refusal(outcome)
 
-    def decision(self) -> A:
-        """The action for the coming round."""
+    def issue(self) -> tuple[A, list[int], Floats]:
+        """Play the standing decision. Returns it, its coordinates and the rule's marks there."""
+        overlap, action, chosen = self.overlap, self.decision(), self.loop.action.chosen()
+        overlap(0)
+        return action, chosen, self.loop.ticket[chosen]
+
+    def settle(self, chosen: list[int], marks: Floats, costs: Any) -> None:
+        """Learn the costs of a decision that was issued. None is a failure."""
+        loop, row = self.loop, self.row
+        loop.ticket.fill(0.0)
+        loop.ticket[chosen] = marks
+        if self.terms.feedback == "chosen":
+            self._answer(self.overlap, chosen, costs)
+            return
+        if costs is not None:
+            match_row(costs, self.space, self.terms.failed, row)
+        if failed := costs is None or bool(np.isnan(row).all()):
+            # What was not chosen is taken to have cost what it does on average.
+            row[:] = self.terms.sign * loop.totals / max(1, loop.turn.number - loop.unsettled)
+            row[chosen] = FAILED
+        self._run_glimpse(self.overlap, failed)
+
+    def _answer(self, entry: Callable[[int], int], chosen: list[int], costs: Any) -> None:
+        match_answer(costs, chosen, self.space, self.terms.failed, self.row)
+        was_blind, self.loop.blind = self.loop.blind, True
+        try:
+            self._run_glimpse(entry, True)
+        except BaseException:
+            self.loop.blind = was_blind
+            raise
+
+    def _run_glimpse(self, entry: Callable[[int], int], glimpse: bool) -> None:
+        filler = self.loop.round.filler
+        filler.glimpse = glimpse
+        try:
+            if outcome := entry(1):
+                raise self.refusal(outcome)
+        finally:
+            filler.glimpse = False
+
+    def prepare(self) -> None:
         if not self.loop.decided and (outcome := self.play(0)):
             raise self.refusal(outcome)
+
+    def decision(self) -> A:
+        """The action for the coming round."""
+        if not self.loop.decided:
+            self.prepare()
         return self.space.present(self.loop.action)
 
     def make_room(self) -> None:

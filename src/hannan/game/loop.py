@@ -33,6 +33,12 @@ class Loop(Struct):
     blank_picks: int
     ever_closed: bool
     unproved: bool
+    blind: bool
+    """Whether some costs were never seen, so that `totals` means nothing."""
+    ticket: Floats
+    unsettled: int
+    lag_cost: float
+    """How much more the tickets cost than the rule would have paid, meeting their costs in turn."""
 
     paid: Floats
     marks: Ints
@@ -54,6 +60,7 @@ class Loop(Struct):
         "best",
         "bound",
         "chances",
+        "ticket",
     }
 
     def __init__(self, space: Space[Any], player: Player, round: Readings) -> None:
@@ -61,7 +68,7 @@ class Loop(Struct):
         self.player, self.round, self.turn = player, round, Turn(size)
         self.action, self.previous = player.holder(space), player.holder(space)
         self.totals, self.chances, self.best = floats(size), floats(size), space.action()
-        self.decides_ahead = space.decides_ahead
+        self.decides_ahead, self.ticket = space.decides_ahead, floats(size)
         self.closed_rows = np.zeros((0, size), bool)
         self.paid, self.marks, self.archive = np.zeros((0, 1)), ints(0), Archive()
 
@@ -97,32 +104,63 @@ class Loop(Struct):
         turn, round, action = self.turn, self.round, self.action
         paid = round.charge(action)
         expected = self.player.update(turn, round, action)
-        self.total_cost += paid
-        self.expected_cost += min(max(expected, round.low), round.high)  # rounding may overshoot
-        round.add_to(self.totals)
-
-        changed = not action.equals(self.previous)
-        self.switches += changed & (turn.number > 0)
-        self.previous.take(action)
+        self.account(paid, min(max(expected, round.low), round.high))  # rounding may overshoot
         if round.any_blank:
             self.blank_picks += round.meets_blank(action)
+        changed = self.advance()
         if self.row < len(self.marks):
             self.paid[self.row, 0] = paid
             first = self.archive.latest + self.archive.used == 0
             self.marks[self.row] = action.mark(self.archive, changed | first)
+        self.row += 1
+        return status.DONE
 
-        self.ever_closed |= turn.any_closed
+    def account(self, paid: float, expected: float) -> None:
+        self.total_cost += paid
+        self.expected_cost += paid if self.blind else expected
+        self.round.add_to(self.totals)
+        self.ever_closed |= self.turn.any_closed
+
+    def advance(self) -> bool:
+        """Go on to the next decision. Returns whether the last was a change."""
+        turn, changed = self.turn, not self.action.equals(self.previous)
+        self.switches += changed & (turn.number > 0)
+        self.previous.take(self.action)
         turn.reopen()
         turn.number += 1
-        self.row += 1
         self.decided = False
-        return status.DONE
+        return changed
+
+    def overlap(self, settles: int) -> int:
+        """Issue the standing decision with its marks in `ticket`, or settle one with row 0."""
+        turn, round = self.turn, self.round
+        outcome = self.decide()
+        if not settles:
+            self.player.issue(turn, self.action, self.ticket)
+            self.ever_closed |= turn.any_closed
+            self.unsettled += 1
+            self.advance()
+        else:
+            outcome = round.load(0)
+            if not outcome:
+                paid = self.player.charge(self.ticket, round.costs)
+                self.lag_cost += paid - self.player.settle(turn, round, self.ticket, self.action)
+                self.account(paid, paid)
+                for i in range(len(self.ticket) * round.any_blank):
+                    if self.ticket[i] and round.blanks[i]:
+                        self.blank_picks += 1
+                        break
+                self.unsettled -= 1
+                self.decided = False
+            round.settle()
+        return outcome
 
     def find_bound(self, _: int) -> int:
         """Against the action in `best`."""
         proved = self.player.covers_closures() or not self.ever_closed
         proved &= self.round.gauge.covers(self.best) and not self.unproved
-        self.bound = (self.player.bound(self.best) if self.turn.number else 0.0) if proved else nan
+        bound = self.player.bound(self.best) if self.turn.number > self.unsettled else 0.0
+        self.bound = bound + max(0.0, self.lag_cost) if proved else nan
         return status.DONE
 
     def find_chances(self, _: int) -> int:

@@ -91,7 +91,7 @@ def match_row(costs: Any, space: Space[Any], failed: tuple[Any, ...], out: Float
         )
     out[:] = np.nan
     for column, cell in zip(columns, cells, strict=True):
-        out[column] = cell if type(cell) is float else _read(cell, space.names[column], failed)
+        out[column] = cell if type(cell) is float else read_cell(cell, space.names[column], failed)
     return None
 
 
@@ -119,7 +119,7 @@ def _is_flat_list(costs: Any) -> bool:
     return ordered and getattr(costs, "ndim", 1) == 1
 
 
-def _read(cell: Any, name: Hashable, failed: tuple[Any, ...]) -> float:
+def read_cell(cell: Any, name: Hashable, failed: tuple[Any, ...]) -> float:
     try:
         return float(as_matrix([[cell]], failed)[0, 0])
     except InputError:

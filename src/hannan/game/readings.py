@@ -55,6 +55,7 @@ class Readings(Round):
         least, greatest, size = take_in(self.costs, filler.sign, values)
         if size <= LARGEST_COST and least >= filler.lowest and not len(filler.failures):
             self.unsaved_row, filler.worst = row_from_one, greatest
+            filler.highest = max(filler.highest, greatest)
             if self.any_blank:
                 self.any_blank = False
                 fill(self.blanks, 0.0)
@@ -65,7 +66,7 @@ class Readings(Round):
                 return refusal
             filler.fill(values, self)
             least, greatest, size = take_in(self.costs, 1.0, self.costs)
-        self.size = size
+        self.least, self.greatest, self.size = least, greatest, size
         self.gauge.measure(self, least, greatest)
         return status.DONE
 

@@ -10,6 +10,7 @@ from hannan.errors import InputError
 from hannan.game.filling import LARGEST_COST, as_failures, checked_missing
 from hannan.rules.base import MOST_ROUNDS, Rule, Setting, check_number
 from hannan.spaces.base import Space
+from hannan.spaces.keyed import Keyed
 from hannan.tables.words import fold
 
 _SEED_BITS = 53  # any JSON reader keeps that many
@@ -24,6 +25,8 @@ class Terms:
     cost_range: tuple[float, float] | None
     missing: str | float | None
     failed: tuple[Any, ...]
+    feedback: str = "full"
+    delay: int = 0
 
     @classmethod
     def checked(
@@ -35,7 +38,12 @@ class Terms:
         cost_range: tuple[float, float] | None,
         missing: str | float | None,
         failed: Any,
+        feedback: str | None = None,
+        delay: int | None = None,
     ) -> "Terms":
+        if feedback not in (None, "full", "chosen"):
+            raise InputError(f"The feedback must be full or chosen, not {feedback!r}.")
+        check_number("delay", delay or 0, 0, MOST_ROUNDS, whole=True)
         if horizon is not None:
             check_number("horizon", horizon, 1, MOST_ROUNDS, whole=True)
         return cls(
@@ -46,6 +54,8 @@ class Terms:
             None if cost_range is None else _checked_range(cost_range),
             missing,
             as_failures(failed),
+            feedback or rules.parse(rule).feedback[0],
+            int(delay or 0),
         )
 
     @property
@@ -64,7 +74,14 @@ class Terms:
             kind = "growing " * space.grows + type(space).__name__
             raise InputError(
                 f"{self.rule.name} does not run on {kind}. "
-                f"These rules do: {', '.join(rules.fitting(space))}."
+                f"These rules do: {', '.join(rules.fitting(space, self.feedback))}."
+            )
+        if self.feedback == "chosen" and isinstance(space, Keyed):
+            raise InputError("A request tells all there is to know. Leave out the chosen feedback.")
+        if self.feedback not in self.rule.feedback:
+            raise InputError(
+                f"{self.rule.name} does not learn from {self.feedback} feedback. "
+                f"These rules do: {', '.join(rules.fitting(space, self.feedback))}."
             )
         if self.maximize and not space.signed:
             raise InputError(f"{type(space).__name__} takes costs only. Leave out maximize.")
@@ -74,7 +91,14 @@ class Terms:
         if cost_range and self.maximize:
             cost_range = (-cost_range[1], -cost_range[0])
         return Setting(
-            self.rule.arena(space), self.seed, self.horizon, cost_range, self.maximize, integrate
+            self.rule.arena(space),
+            self.seed,
+            self.horizon,
+            cost_range,
+            self.maximize,
+            integrate,
+            self.feedback,
+            self.comparable(space)["missing"] == "worst",
         )
 
 

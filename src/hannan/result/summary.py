@@ -9,6 +9,9 @@ from hannan.spaces.keyed import Keyed
 
 A = TypeVar("A")
 
+# Typed as numbers, so that a user with full feedback need not check for None.
+_UNKNOWN: Any = None
+
 KEYS = (
     *("rounds", "rule", "seed", "total_cost", "expected_cost", "best", "best_cost"),
     *("regret", "average_regret", "bound", "switches", "filled", "next"),
@@ -23,7 +26,8 @@ class Summary(Generic[A]):
     total_cost, expected_cost
         The cost of the actions drawn, and the same averaged over the rule's coins.
     best, best_cost
-        The best fixed action in hindsight, and its total.
+        The best fixed action in hindsight, and its total. They and the regret are None for a
+        learner that is told only the chosen costs.
     regret, average_regret
         How much worse than `best` the rule did, in all and per round. It can be negative.
     bound
@@ -45,7 +49,12 @@ class Summary(Generic[A]):
     def __init__(self, game: Game[A]) -> None:
         loop, terms = game.loop, game.terms
         self.space, self.maximize, self._game = game.space, terms.maximize, game
-        self.rule, self.seed, self.rounds = str(terms.rule), terms.seed, loop.turn.number
+        self.rule, self.seed, self.rounds = (
+            str(terms.rule),
+            terms.seed,
+            loop.turn.number - loop.unsettled,
+        )
+        self.feedback, self.delay, self.blind = terms.feedback, terms.delay, loop.blind
         self.oblivious = terms.rule.oblivious or loop.player.keeps_coins
         self.total_cost = self._in_users_terms(loop.total_cost)
         self._expected = loop.expected_cost
@@ -70,16 +79,18 @@ class Summary(Generic[A]):
 
     @property
     def best(self) -> A:
-        return self._hindsight[0]
+        return _UNKNOWN if self.blind else self._hindsight[0]
 
     @property
     def best_cost(self) -> float:
-        return self._in_users_terms(self._hindsight[1])
+        return _UNKNOWN if self.blind else self._in_users_terms(self._hindsight[1])
 
     @property
     def totals(self) -> dict[Any, float]:
         """The total of each option, edge or key, with blanks filled in."""
-        return dict(zip(self.space.names, self._totals.tolist(), strict=False))
+        return (
+            {} if self.blind else dict(zip(self.space.names, self._totals.tolist(), strict=False))
+        )
 
     @property
     def best_exact(self) -> bool:
@@ -91,20 +102,23 @@ class Summary(Generic[A]):
 
     @property
     def regret(self) -> float:
-        return self._in_users_terms(self.total_cost - self.best_cost)
+        return _UNKNOWN if self.blind else self._in_users_terms(self.total_cost - self.best_cost)
 
     @property
     def average_regret(self) -> float:
-        return self.regret / max(self.rounds, 1)
+        return _UNKNOWN if self.blind else self.regret / max(self.rounds, 1)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         plain = {key: getattr(self, key) for key in KEYS}
-        for key, action in ("best", self.best), ("next", self.next):
+        for key, action in [("best", self.best), ("next", self.next)][self.blind :]:
             plain[key] = self.space.plain(action)
             plain |= {f"{key}_{name}": each for name, each in self.space.details(action).items()}
         tuning = {key: each if math.isfinite(each) else None for key, each in self.tuning.items()}
-        more = {key: getattr(self, key) for key in ("best_exact", "oblivious", "blank_picks")}
+        more = {
+            key: getattr(self, key)
+            for key in ("best_exact", "oblivious", "blank_picks", "feedback", "delay")
+        }
         return {**plain, **self.upkeep, **more, "tuning": tuning}
 
     def freeze(self) -> "Summary[A]":

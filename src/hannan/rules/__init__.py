@@ -5,6 +5,8 @@ from typing import Any
 from hannan.rules.adahedge import AdaHedge, FlipFlop
 from hannan.rules.adaptive_ftpl import AdaptiveFtpl
 from hannan.rules.auto import Auto
+from hannan.rules.bandits.on_experts import Exp3, Tsallis
+from hannan.rules.bandits.resampling import Resampling
 from hannan.rules.base import Rule
 from hannan.rules.baselines import Balanced, MoveToFront, Splay
 from hannan.rules.fixed_share import FixedShare
@@ -29,6 +31,9 @@ RULES: list[type[Rule]] = [
     FlipFlop,
     FixedShare,
     Gradient,
+    Exp3,
+    Tsallis,
+    Resampling,
     Splay,
     Balanced,
     MoveToFront,
@@ -47,9 +52,9 @@ def parse(rule: str | Rule) -> Rule:
     return parse_rule(rule, {each.name: each for each in RULES} | _ALIASES)
 
 
-def fitting(space: Space[Any]) -> list[str]:
+def fitting(space: Space[Any], feedback: str = "full") -> list[str]:
     """The names of the rules that run on a space."""
-    return [each.name for each in RULES if each().fits(space)]
+    return [each.name for each in RULES if feedback in each.feedback and each().fits(space)]
 
 
 __all__ = [
@@ -59,6 +64,7 @@ __all__ = [
     "Auto",
     "Balanced",
     "Dartboard",
+    "Exp3",
     "FixedShare",
     "FlipFlop",
     "Ftpl",
@@ -67,8 +73,10 @@ __all__ = [
     "LazyFtpl",
     "Leader",
     "MoveToFront",
+    "Resampling",
     "Rule",
     "Splay",
+    "Tsallis",
     "WeightedMajority",
     "fitting",
     "parse",

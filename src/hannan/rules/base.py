@@ -10,6 +10,7 @@ from typing import Any, ClassVar, TypeVar
 from hannan.engine.arrays import Floats
 from hannan.engine.random import stream
 from hannan.engine.struct import Struct
+from hannan.engine.vectors import dot, fill
 from hannan.errors import InputError
 from hannan.spaces.base import Space
 from hannan.spaces.parts import Action, Round, Turn
@@ -41,6 +42,19 @@ class Player(Struct):
         """Learn from the round. Returns its cost, averaged over the coins as far as possible."""
         raise NotImplementedError
 
+    def issue(self, turn: Turn, action: Action, marks: Floats) -> None:
+        """The decision is played, but its costs will come later. Write what `settle` will need."""
+        fill(marks, 0.0)
+        action.add_to(marks, 1.0)
+
+    def settle(self, turn: Turn, round: Round, marks: Floats, action: Action) -> float:
+        """Learn from an earlier round, as `update` does. `action` is the standing decision."""
+        return self.update(turn, round, action)
+
+    def charge(self, marks: Floats, costs: Floats) -> float:
+        """The cost of the decision that was issued with these marks."""
+        return dot(marks, costs)
+
     def bound(self, best: Action) -> float:
         """The bound on expected regret against `best`, or NaN where no theorem applies."""
         return math.nan
@@ -70,6 +84,8 @@ class Setting:
     maximize: bool = False
     integrate: bool = True
     """Whether to average over the coins even where that is much slower than deciding."""
+    feedback: str = "full"
+    blank_fails: bool = True
 
     def key(self, purpose: str) -> int:
         return stream(self.seed, purpose)
@@ -104,6 +120,8 @@ class Described:
 class Rule(Described, ABC):
     """A rule for deciding."""
 
+    feedback: ClassVar[tuple[str, ...]] = ("full",)
+    """What the rule can learn from, its own kind first: all the costs, or the chosen ones."""
     slow_to_integrate: ClassVar[bool] = False
 
     @abstractmethod

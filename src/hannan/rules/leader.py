@@ -47,6 +47,7 @@ class Follower(Struct):
 class LeaderPlayer(Player):
     follower: Follower
     previous: Action
+    started: bool
     changes: int
     spread: float
 
@@ -58,7 +59,8 @@ class LeaderPlayer(Player):
         action.take(self.follower.advice)
 
     def update(self, turn: Turn, round: Round, action: Action) -> float:
-        self.changes += turn.number > 0 and not action.equals(self.previous)
+        self.changes += self.started and not action.equals(self.previous)
+        self.started = True
         self.previous.take(action)
         self.spread = max(self.spread, round.spread)
         round.add_to(self.follower.totals)

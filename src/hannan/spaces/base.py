@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from functools import cached_property
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar, cast
 
 from hannan.engine.arrays import Floats, Ints, floats
 from hannan.errors import InputError, listing
@@ -27,6 +27,8 @@ class Space(ABC, Generic[A]):
     """No two actions are farther apart in the 1-norm."""
     least_norm: float = 0.0
     """The least 1-norm of any action, or 0 if vectors can be negative."""
+    most_ones = 0
+    """The most ones in any vector, if all hold only zeros and ones; otherwise 0."""
     single = False
     """Whether there is only one action."""
     noun = "option"
@@ -95,6 +97,20 @@ class Space(ABC, Generic[A]):
 
     def hull(self) -> Hull:
         return Mixture(self)
+
+    def ballast(self) -> Floats | None:
+        """Weights of at least 1 under which all actions cost alike, for a space that is not signed.
+
+        Adding enough of them makes any weights fit the oracle.
+        """
+        return None
+
+    def pack(self, action: A) -> Any:
+        """An action as names and numbers, for a state file. `unpack` is the reverse."""
+        return action
+
+    def unpack(self, packed: Any) -> A:
+        return cast(A, packed)
 
     def details(self, action: A) -> dict[str, Any]:
         """What else to say about an action, beside `plain`."""

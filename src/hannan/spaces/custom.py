@@ -91,6 +91,12 @@ class Custom(Space[Floats]):
         starts, picks = np.unique(marks, return_inverse=True)
         return [numbers[at : at + self.dimension].copy() for at in starts], picks
 
+    def pack(self, action: Floats) -> Any:
+        return action.tolist()
+
+    def unpack(self, packed: Any) -> Floats:
+        return np.array(packed, float)
+
     def plain(self, action: Floats) -> Any:
         return action.tolist()
 

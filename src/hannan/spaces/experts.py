@@ -40,7 +40,7 @@ class Experts(Space[N]):
 
     names: Sequence[N]
     diameter = 2.0
-    least_norm = 1.0
+    least_norm, most_ones = 1.0, 1
     joinable = True
 
     @overload
@@ -90,6 +90,9 @@ class Choice(Action):
 
     def take(self, other: Self) -> None:
         self.index = other.index
+
+    def chosen(self) -> list[int]:
+        return [self.index]
 
     def mark(self, archive: Archive, changed: bool) -> int:
         return self.index

@@ -47,6 +47,9 @@ class Round(Struct):
     """No action costs less than `low` or more than `high`."""
     spread: float
     """No two actions differ in cost by more."""
+    least: float
+    greatest: float
+    """Over the coordinates."""
     size: float
     """The sum of the costs' magnitudes."""
     any_blank: bool
@@ -104,6 +107,10 @@ class Action(Struct):
 
     def take(self, other: Self) -> None:
         """Become a copy of another action."""
+        raise NotImplementedError
+
+    def chosen(self) -> list[int]:
+        """The coordinates that are not zero, in the action's own order. For Python alone."""
         raise NotImplementedError
 
     def mark(self, archive: Archive, changed: bool) -> int:

@@ -48,7 +48,7 @@ class Subset(Action):
                 archive.numbers[archive.latest + 1 + i] = self.items[i]
         return archive.latest
 
-    def listed(self) -> list[int]:
+    def chosen(self) -> list[int]:
         return list(self.items[: self.length].tolist())
 
 

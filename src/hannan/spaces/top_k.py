@@ -39,7 +39,7 @@ class TopK(Space[tuple[Any, ...]]):
         self.names = as_names(names, self.noun)
         if not isinstance(k, Integral) or not 1 <= k <= self.dimension:
             raise InputError(f"Pick from 1 to {self.dimension:,} of the options, not {k!r}.")
-        self.k = self.least_norm = int(k)
+        self.k = self.least_norm = self.most_ones = int(k)
         self.diameter, self.single = 2 * min(k, self.dimension - k), k == self.dimension
         self.archive_words = self.k + 1
 
@@ -68,7 +68,7 @@ class TopK(Space[tuple[Any, ...]]):
         return Selections(self.dimension, self.k)
 
     def present(self, action: Subset) -> tuple[Any, ...]:
-        return tuple(self.names[each] for each in action.listed())
+        return tuple(self.names[each] for each in action.chosen())
 
     def hold(self, action: tuple[Any, ...], holder: Subset) -> None:
         items = np.unique([self.index(name) for name in action])

@@ -16,6 +16,9 @@ class Vector(Action):
     def at(self, coordinate: int) -> float:
         return float(self.values[coordinate])
 
+    def chosen(self) -> list[int]:
+        return list(self.values.nonzero()[0].tolist())
+
     def cost(self, costs: Floats) -> float:
         return dot(self.values, costs)
 

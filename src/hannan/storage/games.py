@@ -15,6 +15,7 @@ from hannan.rules import RULES, Rule
 from hannan.spaces import Space
 from hannan.storage.archive import Record
 from hannan.storage.names import decode, encode
+from hannan.storage.tickets import record_tickets, store_tickets
 
 
 def game_record(game: Game[Any]) -> Record:
@@ -33,6 +34,7 @@ def game_record(game: Game[Any]) -> Record:
     )
     record.put("recipe", arrays)
     record.put("loop", snapshot(game.loop))
+    store_tickets(game.tickets, game.space, record)
     return record
 
 
@@ -58,4 +60,5 @@ def record_game(
     terms["rule"] = rule or terms["rule"]
     game = new_game(space, Terms.checked(**terms))
     restore(game.loop, record.get("loop"))
+    game.tickets = record_tickets(record, space)
     return game

@@ -7,6 +7,7 @@ from hannan.errors import InputError
 from hannan.rules.auto.on_experts import AutoOnExperts
 from hannan.rules.auto.on_keys import AutoOnKeepers, AutoOnKeys
 from hannan.rules.auto.on_oracle import AutoOnOracle
+from hannan.rules.bandits.auto import AutoOnChosen
 from hannan.rules.base import Player, Rule, Setting
 from hannan.spaces.base import Space
 from hannan.spaces.experts import Experts
@@ -30,7 +31,7 @@ class Auto(Rule):
         On trees and lists, the price of each rotation or key moved. There is then no bound.
     """
 
-    name = "auto"
+    name, feedback = "auto", ("full", "chosen")
     sticky: bool = False
     move_cost: float = 0.0
 
@@ -45,6 +46,10 @@ class Auto(Rule):
         return self.sticky
 
     def player(self, setting: Setting) -> Player:
+        if setting.feedback == "chosen":
+            if self != Auto():
+                raise InputError("With chosen feedback, auto takes no parameters. Leave them out.")
+            return AutoOnChosen(setting)
         if isinstance(setting.space, Keyed):
             kind = AutoOnKeys if setting.space.exact else AutoOnKeepers
             return kind(setting, self.sticky, self.move_cost)

@@ -56,6 +56,7 @@ class Picker(Struct):
     sticky: bool
     key: int
     index: int
+    holds: bool
     held: int
     held_chances: Floats
     rises: Floats
@@ -66,7 +67,7 @@ class Picker(Struct):
 
     def pick(self, chances: Floats, number: int) -> int:
         weights, total = chances, 1.0
-        if self.sticky and number:
+        if self.holds:
             total = self.find_rises(chances)
             coin = uniform(self.key, 2 * number + 1) * self.held_chances[self.held]
             if coin < chances[self.held] or total == 0.0:
@@ -88,5 +89,5 @@ class Picker(Struct):
     def commit(self, chances: Floats) -> None:
         """The last pick was played."""
         if self.sticky:
-            self.held = self.index
+            self.holds, self.held = True, self.index
             copy(self.held_chances, chances)

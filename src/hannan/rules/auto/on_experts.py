@@ -23,6 +23,7 @@ class AutoOnExperts(Player):
     chances: Floats
     closures: Turn
     """What the user closed, and what was blank in the latest round."""
+    started: bool
     any_blank: bool
     blanks: Floats
     charges: Floats
@@ -44,9 +45,9 @@ class AutoOnExperts(Player):
         self.master.weigh()
         followers, shares = self.heuristics.followers, self.master.shares
         # With nothing known, all advise what the safe adviser does.
-        safe_share = shares[len(followers)] if turn.number else 1.0
+        safe_share = shares[len(followers)] if self.started else 1.0
         affine(self.chances, safe_share / self.softmax.weight_sum, self.softmax.weights, 0.0)
-        if turn.number:
+        if self.started:
             for i in range(len(followers)):
                 followers[i].advice.add_to(self.chances, shares[i])
         action.index = self.picker.pick(self.chances, turn.number)
@@ -66,7 +67,8 @@ class AutoOnExperts(Player):
         losses, safe = self.master.losses, len(self.heuristics.followers)
         losses[safe] = min(max(self.softmax.mean_cost(round.costs), round.low), round.high)
         self.heuristics.learn(round, losses)
-        if not turn.number:
+        if not self.started:
+            self.started = True
             affine(losses, 0.0, losses, losses[safe])
         costs = round.costs
         if self.closures.any_closed:

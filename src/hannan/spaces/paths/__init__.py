@@ -87,7 +87,7 @@ class Paths(Space[Route]):
         arcs = len(network.forward.edges)
         self.single, self.least_norm = arcs == len(network.direct), len(network.direct)
         self.diameter = min(2 * network.longest, arcs)
-        self.archive_words = network.longest + 1
+        self.most_ones, self.archive_words = network.longest, network.longest + 1
         self._hops: int | None = None
 
     def recipe(self) -> dict[str, Any]:
@@ -164,7 +164,7 @@ class Paths(Space[Route]):
         return walks
 
     def present(self, action: Subset) -> Route:
-        return self._route(action.listed())
+        return self._route(action.chosen())
 
     def hold(self, action: Route, holder: Subset) -> None:
         edges = [self.index(name) for name in action.edges]
@@ -179,6 +179,23 @@ class Paths(Space[Route]):
     def history(self, marks: Ints, numbers: Floats) -> tuple[Sequence[Route], Ints]:
         routes, picks = archived_subsets(marks, numbers)
         return [self._route(each) for each in routes], picks
+
+    def ballast(self) -> Floats | None:
+        if not self.network.acyclic:
+            return None
+        arcs, depths, ballast = (
+            self.network.forward,
+            self.network.depths,
+            floats(self.dimension, 1.0),
+        )
+        ballast[arcs.edges] = depths[arcs.heads] - depths[arcs.tails]
+        return ballast
+
+    def pack(self, action: Route) -> Any:
+        return action.edges
+
+    def unpack(self, packed: Any) -> Route:
+        return self._route(list(map(self.index, packed)))
 
     def plain(self, action: Route) -> list[Any]:
         return action.nodes

@@ -92,6 +92,7 @@ class Network(Struct):
         topological = Sweep(self.forward, source, np.diff(self.backward.starts).astype(np.int64))
         self.acyclic = len(topological.order) == useful.sum()
         self.order = topological.order if self.acyclic else np.flatnonzero(useful)
+        self.depths = topological.depth
         self.longest = topological.depth[target] if self.acyclic else len(self.order) - 1
 
     def nodes(self) -> int:

@@ -1,0 +1,41 @@
+"""Puts what a user says about one decision into a row of readings."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from hannan.engine.arrays import Floats
+from hannan.errors import InputError, listing
+from hannan.game.matching import read_cell
+from hannan.spaces.base import Space
+from hannan.tables import FAILED
+
+
+def match_answer(
+    costs: Any, chosen: Sequence[int], space: Space[Any], failed: tuple[Any, ...], out: Floats
+) -> None:
+    """Write the costs of the chosen coordinates, and NaN elsewhere. A missing one is a failure."""
+    out.fill(np.nan)
+    if len(chosen) == 1 and type(costs) is float and costs == costs:
+        out[chosen[0]] = costs
+        return
+    names = [space.names[each] for each in chosen]
+    if hasattr(costs, "keys"):
+        given = {space.index(name): cost for name, cost in costs.items()}
+        if not given.keys() & set(chosen):
+            raise InputError(f"None of these is the cost of what was chosen: {listing(names)}.")
+        cells = [given.get(each) for each in chosen]
+    elif np.ndim(costs):
+        cells = list(costs)
+        if len(chosen) != len(cells) == space.dimension:
+            cells = [cells[each] for each in chosen]
+    else:
+        cells = [costs] * (len(chosen) if costs is None else 1)
+    if len(cells) != len(chosen):
+        raise InputError(
+            f"Give a cost for each {space.noun} chosen, by name or in this order: {listing(names)}."
+        )
+    for column, name, cell in zip(chosen, names, cells, strict=True):
+        value = read_cell(cell, name, failed)
+        out[column] = FAILED if np.isnan(value) else value

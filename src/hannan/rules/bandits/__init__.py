@@ -1,0 +1,1 @@
+"""Rules that see only the costs of what they chose."""

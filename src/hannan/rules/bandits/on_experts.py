@@ -1,0 +1,137 @@
+"""Exp3 and Tsallis-INF."""
+
+from dataclasses import dataclass
+from math import inf, log, sqrt
+from typing import Any
+
+from hannan.engine.arrays import Floats, floats
+from hannan.engine.lanes import blocks, lane_sum, load, pad, splat, store
+from hannan.engine.random import draw, uniform
+from hannan.engine.vectors import affine, dot, fill, least, soft_weights
+from hannan.rules.bandits.base import Estimator
+from hannan.rules.base import HorizonRule, Player, Rule, Setting
+from hannan.rules.tuning import Schedule
+from hannan.spaces import Experts, Space
+from hannan.spaces.parts import Action, Round, Turn
+
+_MOST_STEPS = 100
+
+
+@dataclass(frozen=True)
+class Exp3(HorizonRule):
+    """The textbook rule when only the chosen cost is seen.
+
+    Exponential weights on estimates that divide each cost by the probability of its draw. For costs
+    from 0 to 1, regret is at most √(2nT·ln n), or 2√(nT·ln n) with no horizon (Bubeck and
+    Cesa-Bianchi 2012).
+
+    Parameters
+    ----------
+    eta
+        The rate, per unit of the range.
+    """
+
+    name, feedback = "exp3", ("chosen",)
+    eta: float | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require("eta")
+
+    def fits(self, space: Space[Any]) -> bool:
+        return isinstance(space, Experts)
+
+    def player(self, setting: Setting) -> Player:
+        return Exp3Player(setting, self.eta, self.rounds(setting))
+
+
+@dataclass(frozen=True)
+class Tsallis(Rule):
+    """Like exp3, and far better when costs are steady.
+
+    For costs from 0 to 1, regret is at most 4√(nT) + 1, and logarithmic on independent, identically
+    distributed ones (Zimmert and Seldin 2021).
+    """
+
+    name, feedback = "tsallis", ("chosen",)
+
+    def fits(self, space: Space[Any]) -> bool:
+        return isinstance(space, Experts)
+
+    def player(self, setting: Setting) -> Player:
+        return TsallisPlayer(setting)
+
+
+class Drawer(Estimator):
+    weights: Floats
+    weight_sum: float
+    key: int
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        self.weights, self.key = floats(setting.space.dimension), setting.key("draws")
+
+    def weigh(self, totals: Floats) -> float:
+        """Write the weights, and return their sum."""
+        raise NotImplementedError
+
+    def decide(self, turn: Turn, action: Any) -> None:
+        self.weight_sum = self.weigh(turn.scratch if turn.restrict(self.totals) else self.totals)
+        action.index = draw(self.weights, self.weight_sum, uniform(self.key, turn.number))
+
+    def mark(self, turn: Turn, action: Action, marks: Floats) -> None:
+        fill(marks, 0.0)
+        action.add_to(marks, self.weight_sum / action.cost(self.weights))
+        self.advance()
+
+    def advance(self) -> None:
+        pass
+
+    def expected_cost(self, round: Round, action: Action) -> float:
+        return dot(self.weights, round.costs) / self.weight_sum
+
+    def probabilities(self, turn: Turn, out: Floats) -> bool:
+        affine(out, 1 / self.weight_sum, self.weights, 0.0)
+        return True
+
+
+class Exp3Player(Drawer):
+    schedule: Schedule
+
+    def __init__(self, setting: Setting, eta: float | None, horizon: int) -> None:
+        super().__init__(setting)
+        self.schedule = Schedule(eta, horizon, log(max(2, setting.space.dimension)))
+        self.schedule.restart(sqrt(setting.space.dimension / 2))
+
+    def weigh(self, totals: Floats) -> float:
+        return soft_weights(self.weights, totals, least(totals), self.schedule.rate)
+
+    def advance(self) -> None:
+        self.schedule.advance()
+
+    def unit_bound(self) -> float:
+        return self.schedule.bound(self.schedule.sway)
+
+    def tuning(self) -> dict[str, float]:
+        return {"eta": self.schedule.rate, **super().tuning()}
+
+
+class TsallisPlayer(Drawer):
+    def weigh(self, totals: Floats) -> float:
+        """Weights t/(total − least + gap)², with Newton's method for the gap that makes them 1."""
+        low, root, gap, total = least(totals), sqrt(self.issued + 1), 1.0, inf
+        for _ in range(_MOST_STEPS):
+            squares, cubes = splat(0.0), splat(0.0)
+            for i in blocks(totals):
+                share = pad(root / (load(totals, i) - low + gap * root), totals, i, 0.0)
+                store(self.weights, i, share * share)
+                squares, cubes = squares + share * share, cubes + share * share * share
+            total = lane_sum(squares)
+            if not total > 1 + 1e-13:
+                break
+            # On total^(−1/2), which is nearly linear in the gap.
+            gap += total * (sqrt(total) - 1) / lane_sum(cubes)
+        return total
+
+    def unit_bound(self) -> float:
+        return 4 * sqrt(len(self.totals) * self.issued) + 1

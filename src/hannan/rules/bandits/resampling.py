@@ -1,0 +1,136 @@
+"""Follow the Perturbed Leader, estimating by geometric resampling."""
+
+from dataclasses import dataclass
+from math import ceil, e, log, nan, sqrt
+from typing import Any
+
+from hannan.engine.arrays import Floats, floats
+from hannan.engine.lanes import blocks, lane_sum, load, magnitude, pad, splat, store, where_less
+from hannan.engine.random import derive, negative_log, uniforms
+from hannan.engine.vectors import add_scaled, fill, least
+from hannan.rules.bandits.base import Estimator
+from hannan.rules.base import HorizonRule, Player, Setting
+from hannan.spaces.base import Space
+from hannan.spaces.keyed import Keyed
+from hannan.spaces.parts import Action, Oracle, Turn
+
+
+@dataclass(frozen=True)
+class Resampling(HorizonRule):
+    """Like exp3, for routes, selections and your own oracle.
+
+    Each cost seen counts as often as the rule must redraw to choose that coordinate again, up to J
+    times. For costs from 0 to 1 and at most k of d coordinates chosen, regret is at most
+    3k√(2dT(1 + ln(d/k))) (Neu and Bartók 2016). Where the oracle takes no negative weights, as on
+    graphs with cycles, the noise is uniform and the bound k√(2dJT) + dT/(eJ), of order T^(2/3).
+    With no horizon it restarts after 1, 2, 4, ... rounds.
+    """
+
+    name, feedback = "resampling", ("chosen",)
+
+    def fits(self, space: Space[Any]) -> bool:
+        return not isinstance(space, Keyed)
+
+    def player(self, setting: Setting) -> Player:
+        return ResamplingPlayer(setting, self.rounds(setting))
+
+
+class ResamplingPlayer(Estimator):
+    oracle: Oracle
+    redrawn: Action
+    weights: Floats
+    awaited: Floats
+    ballast: Floats
+    exponential: bool
+    most_ones: float
+    proved: bool
+    key: int
+    doubles: bool
+    horizon: int
+    rounds: int
+    noise: float
+    redraws: int
+    past_bounds: float
+
+    transient = {"weights", "awaited", "ballast"}
+
+    def __init__(self, setting: Setting, horizon: int) -> None:
+        super().__init__(setting)
+        space, ballast = setting.space, setting.space.ballast()
+        self.oracle, self.redrawn, self.key = space.oracle(), space.action(), setting.key("noise")
+        self.weights, self.awaited = floats(space.dimension), floats(space.dimension)
+        self.ballast = floats(0) if ballast is None else ballast
+        self.exponential = space.signed or ballast is not None
+        self.most_ones, self.proved = space.most_ones or space.dimension, space.most_ones > 0
+        if not space.signed:  # counting from above 0 would favour actions with many coordinates
+            self.low = 0.0
+        self.doubles, self.horizon = not horizon, horizon or 1
+        self.tune()
+
+    def tune(self) -> None:
+        work, k = float(len(self.totals)) * self.horizon, self.most_ones
+        if self.exponential:
+            self.noise = sqrt(2 * work / self.logarithm())
+            self.redraws = ceil(self.noise / 2 / (e * k))
+        else:
+            self.redraws = ceil((work / (k * k)) ** (1 / 3))
+            self.noise = sqrt(work * self.redraws / 2)
+
+    def logarithm(self) -> float:
+        return 1 + log(len(self.totals) / self.most_ones)
+
+    def sample(self, turn: Turn, number: int, action: Action) -> None:
+        weights = self.weights
+        uniforms(weights, derive(derive(self.key, turn.number), number))
+        if self.exponential:
+            negative_log(weights)
+        add_scaled(weights, self.totals, -self.noise if self.exponential else self.noise, weights)
+        if len(self.ballast):
+            add_scaled(weights, weights, max(0.0, -least(weights)), self.ballast)
+        self.oracle.best_open(weights, turn, action)
+
+    def decide(self, turn: Turn, action: Action) -> None:
+        if self.doubles and self.rounds == self.horizon:
+            self.past_bounds += self.epoch_bound()
+            self.horizon, self.rounds = 2 * self.horizon, 0
+            fill(self.totals, 0.0)
+            self.tune()
+        self.sample(turn, 0, action)
+
+    def mark(self, turn: Turn, action: Action, marks: Floats) -> None:
+        """Count, for each coordinate chosen, the redraws up to the first that has it too."""
+        fill(marks, 0.0)
+        fill(self.awaited, 0.0)
+        action.add_to(self.awaited, 1.0)
+        for number in range(1, self.redraws + 1):
+            if not self.count_wait(marks) or number == self.redraws:
+                break
+            self.sample(turn, number, self.redrawn)
+            fill(self.weights, 0.0)
+            self.redrawn.add_to(self.weights, 1.0)
+            for i in blocks(marks):
+                found = magnitude(load(self.weights, i))
+                store(self.awaited, i, where_less(0.0, found, 0.0, load(self.awaited, i)))
+        self.rounds += 1
+
+    def count_wait(self, marks: Floats) -> float:
+        total = splat(0.0)
+        for i in blocks(marks):
+            waits = pad(where_less(0.0, magnitude(load(self.awaited, i)), 1.0, 0.0), marks, i, 0.0)
+            store(marks, i, load(marks, i) + waits)
+            total = total + waits
+        return lane_sum(total)
+
+    def epoch_bound(self) -> float:
+        work, k = float(len(self.totals)) * self.horizon, self.most_ones
+        if self.exponential:
+            return 3 * k * sqrt(2 * work * self.logarithm())
+        return k * sqrt(2 * work * self.redraws) + work / (e * self.redraws)
+
+    def unit_bound(self) -> float:
+        if not self.proved or self.rounds > self.horizon:
+            return nan
+        return self.past_bounds + (self.epoch_bound() if self.rounds else 0.0)
+
+    def tuning(self) -> dict[str, float]:
+        return {"noise": self.noise, "redraws": self.redraws, **super().tuning()}

@@ -1,0 +1,33 @@
+"""A learner's open tickets in a record, and back."""
+
+from typing import Any
+
+import numpy as np
+
+from hannan.game.tickets import Stub, Ticket, Tickets
+from hannan.spaces import Space
+from hannan.storage.archive import Record
+from hannan.storage.names import decode, encode
+
+_COUNTS = ("issuer", "count", "forgotten")
+
+
+def store_tickets(tickets: Tickets[Any], space: Space[Any], record: Record) -> None:
+    stubs = [
+        [s.ticket.id, encode(space.pack(s.ticket.action)), s.issued_at, s.chosen, s.marks.tolist()]
+        for s in tickets.open.values()
+    ]
+    facts = {name: getattr(tickets, name) for name in ("max_open", "max_age", *_COUNTS)}
+    record.facts["tickets"] = facts | {"open": stubs, "expired": list(tickets.expired)}
+
+
+def record_tickets(record: Record, space: Space[Any]) -> Tickets[Any]:
+    facts = record.facts["tickets"]
+    tickets: Tickets[Any] = Tickets(facts["max_open"], facts["max_age"])
+    for name in _COUNTS:
+        setattr(tickets, name, facts[name])
+    tickets.expired.update(dict.fromkeys(facts["expired"]))
+    for number, action, issued_at, chosen, marks in facts["open"]:
+        ticket = Ticket(number, space.unpack(decode(action)), tickets.issuer)
+        tickets.open[number] = Stub(ticket, issued_at, chosen, np.array(marks, float))
+    return tickets
