@@ -102,6 +102,8 @@ class Learner(Generic[A]):
         with self._lock:
             if unavailable is not None:
                 self._game.close(unavailable)
+            if self._game.tickets.open:
+                self._game.loop.promised = self._game.terms.feedback == "chosen"
             return self._game.decision()
 
     def update(self, costs: Any) -> None:

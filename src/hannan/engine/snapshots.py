@@ -30,6 +30,6 @@ def restore(root: Struct, saved: Snapshot, grown: bool = False) -> None:
             if not grown and (value.shape, value.dtype.kind) != (new.shape, new.dtype.kind):
                 raise ValueError(f"{path}{name} has the wrong shape")
             if isinstance(fresh, np.ndarray):
-                fresh[: len(value)] = value
+                fresh[tuple(map(slice, value.shape))] = value
             else:
                 setattr(struct, name, value.item())

@@ -1,7 +1,7 @@
-"""Puts what a user says about one decision into a row of readings."""
+"""Makes a round of what a user says about one decision alone."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,6 +10,34 @@ from hannan.errors import InputError, listing
 from hannan.game.matching import read_cell
 from hannan.spaces.base import Space
 from hannan.tables import FAILED
+
+if TYPE_CHECKING:
+    from hannan.game.game import Game
+
+
+def give_answer(
+    game: "Game[Any]", entry: Callable[[int], int], move: int, chosen: list[int], costs: Any
+) -> None:
+    match_answer(costs, chosen, game.space, game.terms.failed, game.row)
+    if game.loop.blind:
+        run_row(game, entry, move, True)
+        return
+    game.loop.blind = True
+    try:
+        run_row(game, entry, move, True)
+    except BaseException:
+        game.loop.blind = False
+        raise
+
+
+def run_row(game: "Game[Any]", entry: Callable[[int], int], move: int, glimpse: bool) -> None:
+    filler = game.loop.round.filler
+    filler.glimpse = glimpse
+    try:
+        if outcome := entry(move):
+            raise game.refusal(outcome)
+    finally:
+        filler.glimpse = False
 
 
 def match_answer(
@@ -23,7 +51,7 @@ def match_answer(
     names = [space.names[each] for each in chosen]
     if hasattr(costs, "keys"):
         given = {space.index(name): cost for name, cost in costs.items()}
-        if not given.keys() & set(chosen):
+        if chosen and not given.keys() & set(chosen):
             raise InputError(f"None of these is the cost of what was chosen: {listing(names)}.")
         cells = [given.get(each) for each in chosen]
     elif np.ndim(costs):

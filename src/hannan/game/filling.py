@@ -94,7 +94,7 @@ class Filler(Struct):
                 any_unmeasured |= isnan(round.costs[i])
             elif self.carries:
                 self.last[i] = round.costs[i]
-        round.any_blank = any_blank
+        round.any_blank, round.blanks_failed = any_blank, self.glimpse and isnan(self.charge)
         if any_unmeasured:
             self.stand_ins.calibrate(round.costs, round.blanks, charge)
             for i in range(len(row)):

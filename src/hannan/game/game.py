@@ -13,7 +13,7 @@ from hannan.engine.snapshots import restore, snapshot
 from hannan.engine.struct import walk
 from hannan.errors import InputError
 from hannan.game import status
-from hannan.game.answers import match_answer
+from hannan.game.answers import give_answer
 from hannan.game.filling import LARGEST_COST, Filler
 from hannan.game.loop import Loop
 from hannan.game.matching import check_closable, match_names, match_row
@@ -26,7 +26,6 @@ from hannan.rules.delaying import Delayed
 from hannan.spaces.base import Space
 from hannan.spaces.hindsight import Hindsight
 from hannan.spaces.keyed import Keyed
-from hannan.tables import FAILED
 
 A = TypeVar("A")
 
@@ -76,57 +75,17 @@ class Game(Generic[A]):
         return native(self.loop.overlap)
 
     def step(self, costs: Any) -> None:
-        row = self.row
         if self.terms.feedback == "chosen":
             self.prepare()
-            self._answer(self.play, self.loop.action.chosen(), costs)
+            give_answer(self, self.play, 1, self.loop.action.chosen(), costs)
             return
+        row = self.row
         if type(costs) is np.ndarray and costs.shape == row.shape and costs.dtype is _FLOAT:
             row[...] = costs
         else:
             match_row(costs, self.space, self.terms.failed, row)
         if (outcome := self.play(1)) > status.EMPTY:
             raise self.refusal(outcome)
-
-    def issue(self) -> tuple[A, list[int], Floats]:
-        """Play the standing decision. Returns it, its coordinates and the rule's marks there."""
-        overlap, action, chosen = self.overlap, self.decision(), self.loop.action.chosen()
-        overlap(0)
-        return action, chosen, self.loop.ticket[chosen]
-
-    def settle(self, chosen: list[int], marks: Floats, costs: Any) -> None:
-        """Learn the costs of a decision that was issued. None is a failure."""
-        loop, row = self.loop, self.row
-        loop.ticket.fill(0.0)
-        loop.ticket[chosen] = marks
-        if self.terms.feedback == "chosen":
-            self._answer(self.overlap, chosen, costs)
-            return
-        if costs is not None:
-            match_row(costs, self.space, self.terms.failed, row)
-        if failed := costs is None or bool(np.isnan(row).all()):
-            # What was not chosen is taken to have cost what it does on average.
-            row[:] = self.terms.sign * loop.totals / max(1, loop.turn.number - loop.unsettled)
-            row[chosen] = FAILED
-        self._run_glimpse(self.overlap, failed)
-
-    def _answer(self, entry: Callable[[int], int], chosen: list[int], costs: Any) -> None:
-        match_answer(costs, chosen, self.space, self.terms.failed, self.row)
-        was_blind, self.loop.blind = self.loop.blind, True
-        try:
-            self._run_glimpse(entry, True)
-        except BaseException:
-            self.loop.blind = was_blind
-            raise
-
-    def _run_glimpse(self, entry: Callable[[int], int], glimpse: bool) -> None:
-        filler = self.loop.round.filler
-        filler.glimpse = glimpse
-        try:
-            if outcome := entry(1):
-                raise self.refusal(outcome)
-        finally:
-            filler.glimpse = False
 
     def prepare(self) -> None:
         if not self.loop.decided and (outcome := self.play(0)):
@@ -163,7 +122,8 @@ class Game(Generic[A]):
             # The master's totals are those of the advisers.
             if "totals" in struct.layout and "master" not in path:
                 totals = struct.__dict__["totals"]
-                totals[known:] = totals[worst]
+                unseen = self.terms.feedback == "chosen" and struct is not self.loop
+                totals[known:] = totals[:known].max() if unseen else totals[worst]
         self.loop.unproved |= self.loop.turn.number > 0
         self.loop.decided &= self.loop.turn.number > 0 and not single
 

@@ -7,11 +7,14 @@ import numpy as np
 
 from hannan.engine.arrays import Bools, Floats, Ints, floats, ints
 from hannan.engine.struct import Struct
+from hannan.engine.vectors import dot, fill
 from hannan.game import status
 from hannan.game.readings import Readings
 from hannan.rules.base import Player
 from hannan.spaces.base import Space
 from hannan.spaces.parts import Action, Archive, Turn
+
+ISSUE, DOUBT, SETTLE, SETTLE_DOUBTED = range(4)
 
 
 class Loop(Struct):
@@ -36,6 +39,10 @@ class Loop(Struct):
     blind: bool
     """Whether some costs were never seen, so that `totals` means nothing."""
     ticket: Floats
+    entries: Floats
+    """The rule's marks for a decision in flight, and its vector."""
+    promised: bool
+    """Whether `update` will bring the standing decision's cost, so that no ticket may change it."""
     unsettled: int
     lag_cost: float
     """How much more the tickets cost than the rule would have paid, meeting their costs in turn."""
@@ -61,6 +68,7 @@ class Loop(Struct):
         "bound",
         "chances",
         "ticket",
+        "entries",
     }
 
     def __init__(self, space: Space[Any], player: Player, round: Readings) -> None:
@@ -69,6 +77,7 @@ class Loop(Struct):
         self.action, self.previous = player.holder(space), player.holder(space)
         self.totals, self.chances, self.best = floats(size), floats(size), space.action()
         self.decides_ahead, self.ticket = space.decides_ahead, floats(size)
+        self.entries = floats(size)
         self.closed_rows = np.zeros((0, size), bool)
         self.paid, self.marks, self.archive = np.zeros((0, 1)), ints(0), Archive()
 
@@ -128,32 +137,46 @@ class Loop(Struct):
         self.previous.take(self.action)
         turn.reopen()
         turn.number += 1
-        self.decided = False
+        self.decided = self.promised = False
         return changed
 
-    def overlap(self, settles: int) -> int:
-        """Issue the standing decision with its marks in `ticket`, or settle one with row 0."""
-        turn, round = self.turn, self.round
-        outcome = self.decide()
-        if not settles:
-            self.player.issue(turn, self.action, self.ticket)
-            self.ever_closed |= turn.any_closed
+    def overlap(self, move: int) -> int:
+        """Make one of the moves on the decision in `ticket` and `entries`. Costs are in row 0."""
+        if move == ISSUE:
+            self.player.issue(self.turn, self.action, self.ticket)
+            fill(self.entries, 0.0)
+            self.action.add_to(self.entries, 1.0)
+            self.ever_closed |= self.turn.any_closed
             self.unsettled += 1
             self.advance()
+            return status.DONE
+        outcome = status.DONE
+        if move == DOUBT:
+            self.player.doubt(self.ticket, 1.0)
         else:
-            outcome = round.load(0)
+            if not self.blind:  # a rule for full feedback learns against its standing decision
+                self.decide()
+            outcome = self.round.load(0)
             if not outcome:
-                paid = self.player.charge(self.ticket, round.costs)
-                self.lag_cost += paid - self.player.settle(turn, round, self.ticket, self.action)
-                self.account(paid, paid)
-                for i in range(len(self.ticket) * round.any_blank):
-                    if self.ticket[i] and round.blanks[i]:
-                        self.blank_picks += 1
-                        break
-                self.unsettled -= 1
-                self.decided = False
-            round.settle()
+                self.settle(move == SETTLE_DOUBTED)
+            self.round.settle()
+        if not outcome:
+            self.decided &= self.promised
         return outcome
+
+    def settle(self, doubted: bool) -> None:
+        player, round = self.player, self.round
+        if doubted:
+            player.doubt(self.ticket, -1.0)
+        charged = player.charge(self.ticket, round.costs)
+        self.lag_cost += charged - player.settle(self.turn, round, self.ticket, self.action)
+        paid = dot(self.entries, round.costs)
+        self.account(paid, paid)
+        for i in range(len(self.ticket) * round.any_blank):
+            if self.ticket[i] and round.blanks[i]:
+                self.blank_picks += 1
+                break
+        self.unsettled -= 1
 
     def find_bound(self, _: int) -> int:
         """Against the action in `best`."""

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
-from hannan.engine.arrays import Floats
 from hannan.errors import InputError
+from hannan.game.overlapping import Played, doubt, issue, settle
 from hannan.rules.base import check_number
 
 if TYPE_CHECKING:
@@ -32,8 +32,7 @@ class Ticket(Generic[A]):
 class Stub(NamedTuple):
     ticket: Ticket[Any]
     issued_at: float
-    chosen: list[int]
-    marks: Floats
+    played: Played
 
 
 class Tickets(Generic[A]):
@@ -47,13 +46,18 @@ class Tickets(Generic[A]):
         self.expired: OrderedDict[int, None] = OrderedDict()
         self.forgotten = 0
         """Up to this id, it is no longer known which tickets were told and which expired."""
+        self.answers, self.usual_wait = 0, 0.0
+        """Waits are counted in tickets issued meanwhile, so that no clock sways a decision."""
+        self.doubted = 0
+        """Up to this id, the rule has been warned of every open ticket."""
 
     def ask(self, game: "Game[A]") -> Ticket[A]:
         self.expire(game)
-        action, chosen, marks = game.issue()
+        self.warn(game)
+        action, played = game.decision(), issue(game)
         self.issuer, self.count = self.issuer or secrets.randbits(52) + 1, self.count + 1
         ticket = Ticket(self.count, action, self.issuer)
-        self.open[ticket.id] = Stub(ticket, time.time(), chosen, marks)
+        self.open[ticket.id] = Stub(ticket, time.time(), played)
         self.expire(game)
         return ticket
 
@@ -65,9 +69,20 @@ class Tickets(Generic[A]):
             if number in self.expired or number <= self.forgotten:
                 return False
             raise InputError(f"Ticket {number} has been told already. Tell each ticket once.")
-        game.settle(self.open[number].chosen, self.open[number].marks, costs)
+        failures = game.loop.blank_picks
+        settle(game, self.open[number].played, costs, number <= self.doubted)
         del self.open[number]
+        if game.loop.blank_picks == failures:  # a timeout says nothing of how long answers take
+            self.answers += 1
+            self.usual_wait += (self.count - number - self.usual_wait) / min(self.answers, 20)
         return True
+
+    def warn(self, game: "Game[A]") -> None:
+        """Until it is told, a ticket that has waited unusually long counts as a failure."""
+        while self.answers and self.count - self.doubted > 3 * self.usual_wait + 4:
+            if stub := self.open.get(self.doubted + 1):
+                doubt(game, stub.played)
+            self.doubted += 1
 
     def expire(self, game: "Game[A]") -> None:
         while self.open:
@@ -75,7 +90,7 @@ class Tickets(Generic[A]):
             aged = self.max_age is not None and time.time() - oldest.issued_at > self.max_age
             if not aged and len(self.open) <= self.max_open:
                 return
-            game.settle(oldest.chosen, oldest.marks, None)
+            settle(game, oldest.played, None, oldest.ticket.id <= self.doubted)
             self.expired[self.open.popitem(last=False)[0]] = None
             if len(self.expired) > _MOST_REMEMBERED:
                 self.forgotten = self.expired.popitem(last=False)[0]

@@ -51,6 +51,9 @@ class Player(Struct):
         """Learn from an earlier round, as `update` does. `action` is the standing decision."""
         return self.update(turn, round, action)
 
+    def doubt(self, marks: Floats, weight: float) -> None:
+        """With 1, a decision's costs are overdue. With -1, they are about to be settled."""
+
     def charge(self, marks: Floats, costs: Floats) -> float:
         """The cost of the decision that was issued with these marks."""
         return dot(marks, costs)

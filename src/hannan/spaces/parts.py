@@ -55,6 +55,8 @@ class Round(Struct):
     any_blank: bool
     blanks: Floats
     """Infinite where the cost is no reading but was filled in, zero elsewhere."""
+    blanks_failed: bool
+    """Whether the blanks are known to be failures, for which the user has set no cost."""
 
     def __init__(self, dimension: int) -> None:
         self.costs, self.blanks = floats(dimension), floats(dimension)

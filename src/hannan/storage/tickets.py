@@ -4,18 +4,19 @@ from typing import Any
 
 import numpy as np
 
+from hannan.game.overlapping import Played
 from hannan.game.tickets import Stub, Ticket, Tickets
 from hannan.spaces import Space
 from hannan.storage.archive import Record
 from hannan.storage.names import decode, encode
 
-_COUNTS = ("issuer", "count", "forgotten")
+_COUNTS = ("issuer", "count", "forgotten", "answers", "usual_wait", "doubted")
 
 
 def store_tickets(tickets: Tickets[Any], space: Space[Any], record: Record) -> None:
     stubs = [
-        [s.ticket.id, encode(space.pack(s.ticket.action)), s.issued_at, s.chosen, s.marks.tolist()]
-        for s in tickets.open.values()
+        [ticket.id, encode(space.pack(ticket.action)), at, chosen, entries.tolist(), marks.tolist()]
+        for ticket, at, (chosen, entries, marks) in tickets.open.values()
     ]
     facts = {name: getattr(tickets, name) for name in ("max_open", "max_age", *_COUNTS)}
     record.facts["tickets"] = facts | {"open": stubs, "expired": list(tickets.expired)}
@@ -27,7 +28,8 @@ def record_tickets(record: Record, space: Space[Any]) -> Tickets[Any]:
     for name in _COUNTS:
         setattr(tickets, name, facts[name])
     tickets.expired.update(dict.fromkeys(facts["expired"]))
-    for number, action, issued_at, chosen, marks in facts["open"]:
+    for number, action, issued_at, chosen, entries, marks in facts["open"]:
         ticket = Ticket(number, space.unpack(decode(action)), tickets.issuer)
-        tickets.open[number] = Stub(ticket, issued_at, chosen, np.array(marks, float))
+        played = Played(chosen, np.array(entries, float), np.array(marks, float))
+        tickets.open[number] = Stub(ticket, issued_at, played)
     return tickets

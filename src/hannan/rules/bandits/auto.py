@@ -1,44 +1,150 @@
 """`auto` when only the chosen costs are seen."""
 
-from math import sqrt
+from math import inf, sqrt
 
 from hannan.engine.arrays import Floats, floats
-from hannan.engine.random import derive, uniforms
+from hannan.engine.random import derive
 from hannan.engine.vectors import fill
 from hannan.rules.bandits.base import Bandit
+from hannan.rules.bandits.levels import Levels
+from hannan.rules.bandits.outages import Outages
 from hannan.rules.base import Setting
+from hannan.spaces import Experts, TopK
 from hannan.spaces.parts import Action, Oracle, Round, Turn
+
+_BOLDNESS = 0.35
+"""The noise, in standard errors. Thompson's own 1 explores more than pays."""
+_PATIENCE = 5.0
+_HOPE = 0.5
+"""An unmeasured edge is taken to cost at least this share of what is likely."""
+_BITS = 2**21 - 1
 
 
 class AutoOnChosen(Bandit):
-    """Plays the cheapest action under each coordinate's mean, less a random bonus that shrinks."""
+    """Thompson sampling: plays the cheapest action under plausible costs. It has no bound.
+
+    A mark is the number of the round, from 1, so that a late reading is put in its place.
+    """
 
     oracle: Oracle
-    counts: Floats
-    means: Floats
+    levels: Levels
+    outages: Outages
+    tried_at: Floats
+    senses: Floats
+    """The entry of each coordinate in the last action that had it."""
+    priors: Floats
     weights: Floats
     key: int
     signed: bool
+    relative: bool
+    """Whether all actions have as many ones, so that only differences of cost matter."""
+    overdue: bool
+    """Whether the round to be learned has been counted as a failure already."""
+    anchor: float
+    typical: float
+    per_prior: float
+
+    transient = {"weights", "priors", "anchor", "typical", "per_prior"}
 
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
-        space = setting.space
-        self.counts, self.means, self.weights = (floats(space.dimension) for _ in range(3))
+        space, size = setting.space, setting.space.dimension
         self.oracle, self.key, self.signed = space.oracle(), setting.key("noise"), space.signed
+        self.levels, self.outages = Levels(size), Outages(size)
+        self.tried_at, self.senses, self.weights = floats(size), floats(size), floats(size)
+        self.priors = floats(size, 0.0 if space.priors is None else space.priors)
+        if (known := self.priors[self.priors > 0.0]).size:
+            self.priors /= known.max()
+        self.relative = isinstance(space, Experts | TopK)
+
+    def period(self) -> float:
+        """About how long a coordinate that looks dear goes untried."""
+        size = len(self.weights)
+        return size + _PATIENCE * sqrt(size * (self.issued + 1) / (1 + 1.4 * self.levels.changes))
+
+    def survey(self) -> None:
+        """Find what to expect of the unmeasured, and the cost at which any coordinate would do."""
+        levels, least = self.levels, inf
+        total = count = guided = priors = 0.0
+        for i in range(len(self.weights)):
+            if levels.counts[i]:
+                least, total, count = (
+                    min(least, levels.means[i]),
+                    total + levels.means[i],
+                    count + 1,
+                )
+                if self.priors[i] > 0.0:
+                    guided, priors = guided + levels.means[i], priors + self.priors[i]
+        self.anchor = least if self.relative and count else 0.0
+        self.typical = total / count if count else 0.0
+        self.per_prior = guided / priors if priors else 0.0 if count else 1.0
+
+    def span(self) -> float:
+        """A positive cost on the scale of the readings, if they have one."""
+        low, high = self.levels.lowest, self.levels.highest
+        span = max(high - low, abs(low), abs(high)) if low <= high else 0.0
+        return span if span else 1.0
 
     def decide(self, turn: Turn, action: Action) -> None:
-        uniforms(self.weights, derive(self.key, turn.number))
+        self.survey()
+        levels, key = self.levels, derive(self.key, turn.number)
+        now, period, span, toll = self.issued + 1.0, self.period(), self.span(), levels.echo.toll()
+        # One failed edge must outweigh a whole route of sound ones.
+        failure = (3.0 if self.relative else 3.0 * len(self.weights)) * span
         for i in range(len(self.weights)):
-            bonus = abs(self.means[i]) * self.weights[i] / sqrt(self.counts[i] + 1)
-            self.weights[i] = self.means[i] - bonus
+            bits, idle = derive(key, i), now - self.tried_at[i]
+            # Three uniform numbers add up to a bell from -3 to 3.
+            noise = 2 * ((bits & _BITS) + (bits >> 21 & _BITS) + (bits >> 42)) / _BITS - 3
+            if levels.counts[i]:
+                doubt = _BOLDNESS * levels.error(i, now, period) + 1e-9 * span
+                doubt += abs(levels.means[i] - self.anchor) * min(idle / period, 1e3) ** 2 / 2
+                weight = levels.forecast(i, now) + noise * doubt + (toll if idle == 1.0 else 0.0)
+            else:
+                weight = self.guess(i, (noise + 3) / 6, span, idle > period)
+            share = self.outages.share(i, idle)
+            weight += share * ((-failure if self.senses[i] < 0.0 else failure) - weight)
+            self.weights[i] = weight if self.signed else max(weight, 1e-9 * span)
         self.oracle.best_open(self.weights, turn, action)
+
+    def guess(self, i: int, coin: float, span: float, neglected: bool) -> float:
+        """The weight of a coordinate that has had no reading."""
+        if not self.signed:
+            likely = self.typical if self.typical else span
+            if self.priors[i] > 0.0 and self.per_prior:
+                likely = self.priors[i] * self.per_prior
+            return likely * (_HOPE + (1 - _HOPE) * coin)
+        if not self.relative:
+            return span * (4 * coin - 2)
+        if self.tried_at[i] and not neglected and not self.outages.shares[i]:
+            return self.typical + 1e-3 * span * coin  # its answer is on the way
+        return -span * (1 + coin)
 
     def mark(self, turn: Turn, action: Action, marks: Floats) -> None:
         fill(marks, 0.0)
         action.add_to(marks, 1.0)
-
-    def learn(self, round: Round, marks: Floats) -> None:
         for i in range(len(marks)):
             if marks[i]:
-                self.counts[i] += 1
-                self.means[i] += (round.costs[i] - self.means[i]) / self.counts[i]
+                self.senses[i] = marks[i]
+                self.tried_at[i] = marks[i] = self.issued + 1.0
+        self.levels.echo.age()
+
+    def doubt(self, marks: Floats, weight: float) -> None:
+        self.overdue = weight < 0.0
+        for i in range(len(marks)):
+            if weight > 0.0 and marks[i]:
+                self.outages.fail(i, self.levels.counts[i], self.period())
+
+    def learn(self, round: Round, marks: Floats) -> None:
+        levels, period = self.levels, self.period()
+        for i in range(len(marks)):
+            if not marks[i]:
+                continue
+            if not (round.blanks[i] and self.fails(round)):
+                self.outages.succeed(i, self.overdue or marks[i] > levels.read_at[i] + 4)
+                levels.read(i, round.costs[i], marks[i], period)
+            elif not self.overdue:
+                self.outages.fail(i, levels.counts[i], period)
+        self.overdue = False
+
+    def tuning(self) -> dict[str, float]:
+        return {"changes": self.levels.changes, "persistence": self.levels.echo.persistence}

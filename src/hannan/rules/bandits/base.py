@@ -40,6 +40,9 @@ class Bandit(Player):
     def learn(self, round: Round, marks: Floats) -> None:
         raise NotImplementedError
 
+    def fails(self, round: Round) -> bool:
+        return self.blank_fails or round.blanks_failed
+
     def expected_cost(self, round: Round, action: Action) -> float:
         """For the result alone, and so free to read the whole round."""
         return round.charge(action)
@@ -85,11 +88,27 @@ class Estimator(Bandit):
 
     def learn(self, round: Round, marks: Floats) -> None:
         self.widen(round, marks)
-        failure, low, scale = inf if self.blank_fails else 0.0, self.low, 1 / (self.high - self.low)
+        if round.any_blank and self.fails(round):
+            for i in range(len(marks)):
+                # The bound is for failures at the top of the range, and the result charges less.
+                if round.blanks[i] and round.costs[i] < self.high:
+                    self.strayed = True
+        failure, low, scale = (
+            inf if self.fails(round) else 0.0,
+            self.low,
+            1 / (self.high - self.low),
+        )
         for i in blocks(marks):
             mark, loss = load(marks, i), (load(round.costs, i) - low) * scale
             loss = where_less(0.0, lesser(load(round.blanks, i), splat(failure)), 1.0, loss)
             store(self.totals, i, load(self.totals, i) + where_less(0.0, mark, mark * loss, 0.0))
+
+    def doubt(self, marks: Floats, weight: float) -> None:
+        """Otherwise a ticket would count as free for as long as it is open."""
+        for i in blocks(marks):
+            store(
+                self.totals, i, greater(load(self.totals, i) + weight * load(marks, i), splat(0.0))
+            )
 
     def widen(self, round: Round, marks: Floats) -> None:
         if self.low <= round.least and round.greatest <= self.high:
@@ -98,7 +117,7 @@ class Estimator(Bandit):
         least, greatest = splat(self.low), splat(self.high)
         for i in blocks(marks):
             mark = pad(load(marks, i), marks, i, 0.0)
-            if self.blank_fails:
+            if self.fails(round):
                 mark = where_less(0.0, load(round.blanks, i), 0.0, mark)
             least = lesser(where_less(0.0, mark, load(round.costs, i), inf), least)
             greatest = greater(where_less(0.0, mark, load(round.costs, i), -inf), greatest)
