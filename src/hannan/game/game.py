@@ -13,15 +13,19 @@ from hannan.engine.snapshots import restore, snapshot
 from hannan.engine.struct import walk
 from hannan.errors import InputError
 from hannan.game import status
+from hannan.game.answers import give_answer
 from hannan.game.filling import LARGEST_COST, Filler
 from hannan.game.loop import Loop
 from hannan.game.matching import check_closable, match_names, match_row
 from hannan.game.readings import Readings
 from hannan.game.terms import Terms
+from hannan.game.tickets import Tickets
 from hannan.rules import Leader
 from hannan.rules.batching import batched
+from hannan.rules.delaying import Delayed
 from hannan.spaces.base import Space
 from hannan.spaces.hindsight import Hindsight
+from hannan.spaces.keyed import Keyed
 
 A = TypeVar("A")
 
@@ -33,17 +37,26 @@ class Game(Generic[A]):
 
     def __init__(self, space: Space[A], terms: Terms, integrate: bool = True) -> None:
         self.space, self.terms = space, terms
-        self.loop = self.new_loop(integrate)
+        self.loop, self.tickets = self.new_loop(integrate), Tickets[A]()
 
     def new_loop(self, integrate: bool = True) -> Loop:
         space, terms = self.space, self.terms
         setting, rule = terms.setting(space, integrate), Leader() if space.single else terms.rule
         player = batched(rule, setting) if getattr(rule, "batch", False) else rule.player(setting)
+        if terms.delay:
+            player = Delayed(player, setting, terms.delay)
         filler = Filler(space, terms.sign, terms.missing, terms.failed)
+        if setting.cost_range:
+            filler.highest = setting.cost_range[1]
         return Loop(space, player, self.feed(setting.space, filler))
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"space": self.space, "terms": self.terms, "loop": self.loop}
+        return {
+            "space": self.space,
+            "terms": self.terms,
+            "loop": self.loop,
+            "tickets": self.tickets,
+        }
 
     @cached_property
     def play(self) -> Callable[[int], int]:
@@ -55,7 +68,17 @@ class Game(Generic[A]):
         self.loop.round.attach(np.zeros((1, self.space.dimension)), ints(0))
         return np.asarray(self.loop.round.rows[0])
 
+    @cached_property
+    def overlap(self) -> Callable[[int], int]:
+        if isinstance(self.space, Keyed) or self.terms.delay:
+            raise InputError("Tickets are not for trees, lists or a fixed delay. Use update.")
+        return native(self.loop.overlap)
+
     def step(self, costs: Any) -> None:
+        if self.terms.feedback == "chosen":
+            self.prepare()
+            give_answer(self, self.play, 1, self.loop.action.chosen(), costs)
+            return
         row = self.row
         if type(costs) is np.ndarray and costs.shape == row.shape and costs.dtype is _FLOAT:
             row[...] = costs
@@ -64,10 +87,14 @@ class Game(Generic[A]):
         if (outcome := self.play(1)) > status.EMPTY:
             raise self.refusal(outcome)
 
-    def decision(self) -> A:
-        """The action for the coming round."""
+    def prepare(self) -> None:
         if not self.loop.decided and (outcome := self.play(0)):
             raise self.refusal(outcome)
+
+    def decision(self) -> A:
+        """The action for the coming round."""
+        if not self.loop.decided:
+            self.prepare()
         return self.space.present(self.loop.action)
 
     def make_room(self) -> None:
@@ -97,7 +124,8 @@ class Game(Generic[A]):
             # The master's totals are those of the advisers.
             if "totals" in struct.layout and "master" not in path:
                 totals = struct.__dict__["totals"]
-                totals[known:] = totals[worst]
+                unseen = self.terms.feedback == "chosen" and struct is not self.loop
+                totals[known:] = totals[:known].max() if unseen else totals[worst]
         self.loop.unproved |= self.loop.turn.number > 0
         self.loop.decided &= self.loop.turn.number > 0 and not old.single
 

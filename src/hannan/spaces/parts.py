@@ -47,11 +47,16 @@ class Round(Struct):
     """No action costs less than `low` or more than `high`."""
     spread: float
     """No two actions differ in cost by more."""
+    least: float
+    greatest: float
+    """Over the coordinates."""
     size: float
     """The sum of the costs' magnitudes."""
     any_blank: bool
     blanks: Floats
     """Infinite where the cost is no reading but was filled in, zero elsewhere."""
+    blanks_failed: bool
+    """Whether the blanks are known to be failures, for which the user has set no cost."""
 
     def __init__(self, dimension: int) -> None:
         self.costs, self.blanks = floats(dimension), floats(dimension)
@@ -104,6 +109,10 @@ class Action(Struct):
 
     def take(self, other: Self) -> None:
         """Become a copy of another action."""
+        raise NotImplementedError
+
+    def chosen(self) -> list[int]:
+        """The coordinates that are not zero, in the action's own order. For Python alone."""
         raise NotImplementedError
 
     def mark(self, archive: Archive, changed: bool) -> int:
