@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: test demo bench lint
+.PHONY: test demo bench lint wheel
 
 test: .venv/dev.installed
 	$(BIN)/python -m pytest -n auto
@@ -12,12 +12,16 @@ demo: .venv/base.installed
 
 bench: .venv/bench.installed
 	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks.survey
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy src
 	$(BIN)/lint-imports
+
+wheel: .venv/dev.installed
+	bash .ci/check-wheel
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv

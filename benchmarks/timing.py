@@ -28,7 +28,7 @@ class Row:
         if self.target:
             aim = f"{self.target:g}x" if self.target >= 1 else f"at most {1 / self.target:.3g}x"
             aim += "" if ratio >= self.target else " (missed)"
-        return f"| {self.what} | {_duration(self.ours)} | {self.against} | {verdict} | {aim} |"
+        return f"| {self.what} | {duration(self.ours)} | {self.against} | {verdict} | {aim} |"
 
 
 HEADER = "| What | Time | Against | Ratio | Target |\n|---|---|---|---|---|"
@@ -49,7 +49,7 @@ def command(*words: object, env: dict[str, str] | None = None) -> Callable[[], o
     return lambda: subprocess.run(list(map(str, words)), check=True, capture_output=True, env=env)
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     units = ((1, "s"), (1e-3, "ms"), (1e-6, "µs"))
     scale, unit = next((each for each in units if seconds >= each[0]), (1e-9, "ns"))
     return f"{seconds / scale:.3g} {unit}"

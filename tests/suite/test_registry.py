@@ -8,7 +8,7 @@ from tests.suite.examples import EXAMPLES
 
 
 def exported(module, base):
-    members = (getattr(module, name) for name in module.__all__)
+    members = vars(module).values()
     classes = (each for each in members if inspect.isclass(each) and issubclass(each, base))
     return {each for each in classes if not inspect.isabstract(each)}
 

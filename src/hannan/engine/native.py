@@ -5,6 +5,7 @@ import ctypes
 import functools
 import hashlib
 import inspect
+import marshal
 import os
 import sys
 import threading
@@ -98,6 +99,10 @@ def _outside_sources(shape: Any) -> Iterator[str]:
     head, *rest = shape
     for cls in head.__mro__:
         if issubclass(cls, Struct) and not cls.__module__.startswith("hannan."):
+            # Code run by `exec` is in no module's file.
+            yield repr(
+                [marshal.dumps(f.__code__) for f in vars(cls).values() if inspect.isfunction(f)]
+            )
             try:
                 yield inspect.getsource(sys.modules[cls.__module__])
             except (OSError, TypeError, KeyError):  # typed at a prompt, so never reuse its code

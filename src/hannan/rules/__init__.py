@@ -2,41 +2,34 @@
 
 from typing import Any
 
-from hannan.rules.adahedge import AdaHedge, FlipFlop
-from hannan.rules.adaptive_ftpl import AdaptiveFtpl
-from hannan.rules.auto import Auto
-from hannan.rules.bandits.on_experts import Exp3, Tsallis
-from hannan.rules.bandits.resampling import Resampling
-from hannan.rules.base import Rule
-from hannan.rules.baselines import Balanced, MoveToFront, Splay
-from hannan.rules.fixed_share import FixedShare
-from hannan.rules.ftpl import Ftpl, LazyFtpl
-from hannan.rules.gradient import Gradient
-from hannan.rules.hedge import Hedge
-from hannan.rules.leader import Leader
-from hannan.rules.majority import Dartboard, WeightedMajority
+from hannan.rules.base import Rule as Rule
 from hannan.rules.parsing import parse_rule
 from hannan.spaces.base import Space
 
+# The registry: a line for each rule, in the order of --help.
+# isort: off
+from hannan.rules.auto import Auto as Auto
+from hannan.rules.leader import Leader as Leader
+from hannan.rules.ftpl import Ftpl as Ftpl
+from hannan.rules.ftpl import LazyFtpl as LazyFtpl
+from hannan.rules.adaptive_ftpl import AdaptiveFtpl as AdaptiveFtpl
+from hannan.rules.hedge import Hedge as Hedge
+from hannan.rules.majority import WeightedMajority as WeightedMajority
+from hannan.rules.majority import Dartboard as Dartboard
+from hannan.rules.adahedge import AdaHedge as AdaHedge
+from hannan.rules.adahedge import FlipFlop as FlipFlop
+from hannan.rules.fixed_share import FixedShare as FixedShare
+from hannan.rules.gradient import Gradient as Gradient
+from hannan.rules.bandits.on_experts import Exp3 as Exp3
+from hannan.rules.bandits.on_experts import Tsallis as Tsallis
+from hannan.rules.bandits.resampling import Resampling as Resampling
+from hannan.rules.baselines import Splay as Splay
+from hannan.rules.baselines import Balanced as Balanced
+from hannan.rules.baselines import MoveToFront as MoveToFront
+# isort: on
+
 RULES: list[type[Rule]] = [
-    Auto,
-    Leader,
-    Ftpl,
-    LazyFtpl,
-    AdaptiveFtpl,
-    Hedge,
-    WeightedMajority,
-    Dartboard,
-    AdaHedge,
-    FlipFlop,
-    FixedShare,
-    Gradient,
-    Exp3,
-    Tsallis,
-    Resampling,
-    Splay,
-    Balanced,
-    MoveToFront,
+    each for each in list(globals().values()) if isinstance(each, type) and Rule in each.__mro__[1:]
 ]
 _ALIASES: dict[str, type[Rule]] = {"frequency-count": Leader, "pfc": Ftpl}
 
@@ -55,29 +48,3 @@ def parse(rule: str | Rule) -> Rule:
 def fitting(space: Space[Any], feedback: str = "full") -> list[str]:
     """The names of the rules that run on a space."""
     return [each.name for each in RULES if feedback in each.feedback and each().fits(space)]
-
-
-__all__ = [
-    "RULES",
-    "AdaHedge",
-    "AdaptiveFtpl",
-    "Auto",
-    "Balanced",
-    "Dartboard",
-    "Exp3",
-    "FixedShare",
-    "FlipFlop",
-    "Ftpl",
-    "Gradient",
-    "Hedge",
-    "LazyFtpl",
-    "Leader",
-    "MoveToFront",
-    "Resampling",
-    "Rule",
-    "Splay",
-    "Tsallis",
-    "WeightedMajority",
-    "fitting",
-    "parse",
-]

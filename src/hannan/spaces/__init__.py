@@ -1,22 +1,17 @@
-"""The sets of actions that a rule can choose from."""
+"""The sets of actions that a rule can choose from. Each line here registers one."""
 
-from hannan.spaces.base import Space
-from hannan.spaces.custom import Custom
-from hannan.spaces.experts import Experts
-from hannan.spaces.paths import Paths, Route
-from hannan.spaces.rankings import Rankings
-from hannan.spaces.top_k import TopK
-from hannan.spaces.trees import Trees
-from hannan.spaces.trees.search_tree import SearchTree
+from hannan.spaces.base import Space as Space
+from hannan.spaces.custom import Custom as Custom
+from hannan.spaces.experts import Experts as Experts
+from hannan.spaces.paths import Paths as Paths
+from hannan.spaces.paths import Route as Route
+from hannan.spaces.rankings import Rankings as Rankings
+from hannan.spaces.top_k import TopK as TopK
+from hannan.spaces.trees import Trees as Trees
+from hannan.spaces.trees.search_tree import SearchTree as SearchTree
 
-__all__ = [
-    "Custom",
-    "Experts",
-    "Paths",
-    "Rankings",
-    "Route",
-    "SearchTree",
-    "Space",
-    "TopK",
-    "Trees",
-]
+SPACES = {
+    name: each
+    for name, each in list(globals().items())
+    if isinstance(each, type) and Space in each.__mro__[1:]
+}

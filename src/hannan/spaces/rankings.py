@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from math import inf
-from typing import Any
+from typing import Any, TypeVar, overload
 
 import numpy as np
 
@@ -15,12 +15,14 @@ from hannan.spaces.naming import as_names
 from hannan.spaces.parts import Action, Oracle
 from hannan.spaces.vectors import Vector
 
+N = TypeVar("N", bound=Hashable)
+
 MOVE_TO_FRONT = inf
 _GROWTHS = (1.0, 1 / 0.9999, MOVE_TO_FRONT)
 _KEYS_SORTED_A_REQUEST = 256
 
 
-class Rankings(Keyed[tuple[Any, ...]]):
+class Rankings(Keyed[tuple[N, ...]]):
     """Order a list. A request costs its key's position, the first being 1.
 
     The list starts in the order given, or sorted if `names` is a set. With no names it starts
@@ -35,7 +37,13 @@ class Rankings(Keyed[tuple[Any, ...]]):
 
     action_noun, move_noun = "list", "shifts"
 
-    def __init__(self, names: int | Iterable[Hashable] | None = None) -> None:
+    @overload
+    def __init__(self: "Rankings[Any]", names: None = None) -> None: ...
+    @overload
+    def __init__(self: "Rankings[int]", names: int) -> None: ...
+    @overload
+    def __init__(self, names: Iterable[N]) -> None: ...
+    def __init__(self, names: Any = None) -> None:
         keys = None if names is None else checked_keys(as_names(names, self.noun))
         super().__init__(sort_keys(keys) if keys and isinstance(names, set | frozenset) else keys)
         self.least_norm = len(self.names) * (len(self.names) + 1) / 2

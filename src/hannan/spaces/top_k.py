@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 from math import inf, lgamma
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeVar, overload
 
 import numpy as np
 
@@ -18,11 +18,13 @@ from hannan.spaces.parts import Action, Gauge, Gibbs, Oracle, Round
 from hannan.spaces.soft import soften
 from hannan.spaces.subsets import Subset, archived_subsets
 
+N = TypeVar("N", bound=Hashable)
+
 MOST_WEIGHED = 10_000_000
 """The limit on options × k for exponential weights."""
 
 
-class TopK(Space[tuple[Any, ...]]):
+class TopK(Space[tuple[N, ...]]):
     """Pick `k` of the options, and pay the sum of their costs.
 
     Examples
@@ -35,7 +37,11 @@ class TopK(Space[tuple[Any, ...]]):
     action_noun, joinable = "selection", True
     k: int
 
-    def __init__(self, names: int | Iterable[Hashable], k: int) -> None:
+    @overload
+    def __init__(self: "TopK[int]", names: int, k: int) -> None: ...
+    @overload
+    def __init__(self, names: Iterable[N], k: int) -> None: ...
+    def __init__(self, names: Any, k: int) -> None:
         self.names = as_names(names, self.noun)
         if not isinstance(k, Integral) or not 1 <= k <= self.dimension:
             raise InputError(f"Pick from 1 to {self.dimension:,} of the options, not {k!r}.")

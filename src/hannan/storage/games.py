@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from hannan import spaces
 from hannan.engine.snapshots import restore, snapshot
 from hannan.errors import InputError
 from hannan.game.game import Game
 from hannan.game.request_game import new_game
 from hannan.game.terms import Terms
 from hannan.rules import RULES, Rule
-from hannan.spaces import Space
+from hannan.spaces import SPACES, Space
 from hannan.storage.archive import Record
 from hannan.storage.names import decode, encode
 from hannan.storage.tickets import record_tickets, store_tickets
@@ -46,11 +45,11 @@ def record_game(
     recipe = {name: decode(each) for name, each in facts["recipe"].items()} | record.get("recipe")
     terms = {name: decode(each) for name, each in facts["terms"].items()}
     if space is None:
-        if facts["space"] not in spaces.__all__:
+        if facts["space"] not in SPACES:
             raise InputError(f"This learner's space is a {facts['space']}. Give it with space=.")
         if facts["space"] == "Custom":
             recipe["oracle"] = oracle
-        space = getattr(spaces, facts["space"]).from_recipe(recipe)
+        space = SPACES[facts["space"]].from_recipe(recipe)
     elif type(space).__name__ != facts["space"] or list(space.names) != list(recipe["names"]):
         raise InputError(f"This learner was saved with another space, a {facts['space']}.")
     if rule is None and terms["rule"].partition(":")[0] not in [each.name for each in RULES]:

@@ -156,14 +156,6 @@ def are_timestamps(labels: pl.Series) -> bool:
     return re.match(r"\d{10}|\d+[.,:]\d", str(first)) is not None
 
 
-def shifts_to_second_pass(labels: pl.Series) -> NDArray[np.int64]:
-    """What `read_times` adds for each label if it is in the second pass of a repeated hour."""
-    times, wall = read_times(labels, None, "")
-    if wall is None or not np.array_equal(np.asarray(times), wall):
-        return np.zeros(len(labels), np.int64)
-    return may_repeat(pl.Series(wall).cast(pl.Datetime("us"))) * (_HOUR // 2)
-
-
 def may_repeat(moments: pl.Series) -> NDArray[np.bool_]:
     """Which local times fall where clocks are put back: the small hours of an autumn Sunday."""
     if not isinstance(moments.dtype, pl.Datetime) or moments.dtype.time_zone:
