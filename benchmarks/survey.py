@@ -4,12 +4,9 @@ Every rule on every space that it fits, and every combiner, through steps, repla
 on a small and a large space. Words keep only the rows whose names hold them all.
 """
 
-import os
 import secrets
-import subprocess
 import sys
 import tempfile
-import time
 import tracemalloc
 from functools import partial
 from pathlib import Path
@@ -17,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.survey_cases import cases
-from benchmarks.timing import HANNAN, duration, race
+from benchmarks.timing import HANNAN, command, duration, race
 
 SECONDS = 0.1
 """Each input is made long enough to take about this."""
@@ -48,17 +45,18 @@ def peak_bytes(work):
     return peak
 
 
+# A child inherits its parent's peak memory, so a small process does the starting.
+_STARTER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)
+"""
+
+
 def process(*words):
     """The seconds and the peak bytes of a command."""
-    started = time.perf_counter()
-    child = subprocess.Popen(
-        list(map(str, words)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = status
-    if status:
-        raise RuntimeError(f"{words} failed")
-    return time.perf_counter() - started, usage.ru_maxrss * 1024
+    return tuple(map(float, command(sys.executable, "-Sc", _STARTER, *words)().stdout.split()))
 
 
 def survey(case, rule, data, theirs, reading):
@@ -71,18 +69,18 @@ def survey(case, rule, data, theirs, reading):
     growth = ours * rounds / race(partial(replay, tenth), repeats=1)[0]
     peak, tenth_peak = (peak_bytes(partial(replay, each)) for each in (whole, tenth))
     step = per_round(partial(case.steps, rule), data)[0]
-    command, peaks = " | ", f"{peak / 1e6:.1f} MB"
+    commanded, peaks = " | ", f"{peak / 1e6:.1f} MB"
     if case.command:
         with tempfile.TemporaryDirectory() as folder:
             words = HANNAN, *case.command(Path(folder), whole), "--rule", rule
             seconds, most = process(*words)
             if seconds > 2:  # it had to compile a part that only the command uses
                 seconds, most = process(*words)
-        command = f"{duration(seconds)} | {(reading + theirs * rounds) / seconds:.2g}x"
+        commanded = f"{duration(seconds)} | {(reading + theirs * rounds) / seconds:.2g}x"
         peaks += f", {most / 1e6:.0f} MB"
     times = (f"{duration(each)} | {theirs / each:.3g}x" for each in (ours, step))
     growths = f"{growth:.1f}x, {peak / tenth_peak:.1f}x"
-    cells = f"`{rule}`", case.name, f"{rounds:,}", *times, command, case.against, peaks, growths
+    cells = f"`{rule}`", case.name, f"{rounds:,}", *times, commanded, case.against, peaks, growths
     return f"| {' | '.join(cells)} |"
 
 

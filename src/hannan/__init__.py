@@ -1,14 +1,31 @@
 """Repeated decisions under uncertainty, nearly as cheap as the best fixed one in hindsight."""
 
-from hannan import forecasting, lab, rules
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from hannan import rules
 from hannan.errors import InputError
-from hannan.forecasting import Combination, Combiner, combine
 from hannan.game.tickets import Ticket
 from hannan.learner import Learner
-from hannan.loading import load
 from hannan.replaying import replay
 from hannan.result import Result, Summary
 from hannan.spaces import Custom, Experts, Paths, Rankings, Route, SearchTree, Space, TopK, Trees
+
+if TYPE_CHECKING:
+    from hannan import forecasting, lab
+    from hannan.forecasting import Combination, Combiner, combine
+    from hannan.loading import load
+else:
+
+    def __getattr__(name: str) -> Any:
+        """These parts take as long to import as the rest, so they load when first used."""
+        if name in ("forecasting", "lab"):
+            return importlib.import_module(f"hannan.{name}")
+        if name not in __all__:
+            raise AttributeError(f"module 'hannan' has no attribute {name!r}")
+        module = "loading" if name == "load" else "forecasting"
+        return getattr(importlib.import_module(f"hannan.{module}"), name)
+
 
 __all__ = [
     "Combination",

@@ -89,6 +89,7 @@ class Paths(Space[Route]):
         self.diameter = min(2 * network.longest, arcs)
         self.most_ones, self.archive_words = network.longest, network.longest + 1
         self._hops: int | None = None
+        self._last: tuple[Any, Any] = None, None
 
     def recipe(self) -> dict[str, Any]:
         graph = {field.name: getattr(self.graph, field.name) for field in fields(self.graph)}
@@ -164,7 +165,12 @@ class Paths(Space[Route]):
         return walks
 
     def present(self, action: Subset) -> Route:
-        return self._route(action.chosen())
+        edges = action.chosen()
+        known, route = self._last
+        if edges != known:
+            route = self._route(edges)
+            self._last = edges, route
+        return Route(route.nodes.copy(), route.edges.copy())
 
     def hold(self, action: Route, holder: Subset) -> None:
         edges = [self.index(name) for name in action.edges]
