@@ -174,6 +174,36 @@ def test_graphml_edges_are_named_in_file_order(read):
     assert not graph.two_way.any()
 
 
+@pytest.mark.parametrize(
+    ("outer", "inner"), [("directed", "undirected"), ("undirected", "directed")]
+)
+def test_a_nested_graph_has_its_own_edge_default(read, outer, inner):
+    text = f"""<graphml><graph edgedefault="{outer}">
+        <node id="town"><graph edgedefault="{inner}">
+            <edge source="a" target="b"/>
+            <edge source="b" target="c" directed="true"/>
+            <edge source="c" target="d" directed="false"/>
+        </graph></node>
+        <edge source="d" target="e"/>
+    </graph></graphml>"""
+    two_way = read(text, "a.graphml").two_way.tolist()
+    assert two_way == [inner == "undirected", False, True, outer == "undirected"]
+
+
+def test_a_graphml_default_stands_in_for_absent_data_only(read):
+    text = """<graphml><key id="t" attr.name="travel_time"><default>5</default></key><graph>
+        <edge source="a" target="b"/>
+        <edge source="b" target="c"><data key="t">nan</data></edge>
+        <edge source="c" target="d"><data key="t">2</data></edge>
+    </graph></graphml>"""
+    np.testing.assert_array_equal(read(text, "a.graphml").times, [5, np.nan, 2])
+
+
+def test_a_hyperedge_is_not_dropped_in_silence(read):
+    with pytest.raises(hn.InputError, match="<hyperedge>"):
+        read(GRAPHML.replace("</graph>", "<hyperedge/></graph>"), "a.graphml")
+
+
 def test_graphml_as_networkx_writes_it(tmp_path):
     graph = nx.Graph([("s", "a", {"travel_time": 1}), ("a", "t", {"travel_time": 2.5})])
     nx.write_graphml(graph, tmp_path / "a.graphml")

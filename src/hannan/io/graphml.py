@@ -17,19 +17,25 @@ def parse_graphml(file: BinaryIO, source: str, graph_time: str | None) -> Graph:
     first = root.find("{*}graph")
     if first is None:
         raise InputError(f"{source} holds no <graph>. Save it as GraphML.")
+    if first.find(".//{*}hyperedge") is not None:
+        raise InputError(f"{source} has a <hyperedge>, which no route can take. Make it edges.")
     edges, nodes = first.findall(".//{*}edge"), first.findall(".//{*}node")
     edge_keys, node_keys = (_keys(root, kind) for kind in ("edge", "node"))
     ends = [[edge.get(end) for edge in edges] for end in ("source", "target")]
     if None in ends[0] or None in ends[1]:
         raise InputError(f"{source} has an <edge> with no source or target. Add them.")
-    directed = "false" if first.get("edgedefault") == "undirected" else "true"
+    # A nested graph has an edgedefault of its own.
+    undirected = (
+        each for each in root.findall(".//{*}graph") if each.get("edgedefault") == "undirected"
+    )
+    defaults = {edge: "false" for each in undirected for edge in each.findall("{*}edge")}
     time = find_time(list(edge_keys), graph_time)
     with blaming(source):
         graph = Graph.of(
             ends[0],
             ends[1],
             times=time and [_value(edge, edge_keys[time]) for edge in edges],
-            two_way=[edge.get("directed", directed) in ("false", "0") for edge in edges],
+            two_way=[edge.get("directed", defaults.get(edge)) in ("false", "0") for edge in edges],
             nodes=[node.get("id") for node in nodes],
         )
     axes = [node_keys.get(a) or node_keys.get(b, []) for a, b in (("x", "lon"), ("y", "lat"))]
@@ -47,6 +53,8 @@ def _keys(root: Any, kind: str) -> dict[str, list[Any]]:
 
 
 def _value(element: Any, keys: list[Any]) -> str | None:
+    """A default stands in for absent <data> only, not for a blank or OSMnx's nan."""
     given = {data.get("key"): data.text for data in element}
-    texts = [given.get(key.get("id")) for key in keys] + [k.findtext("{*}default") for k in keys]
+    texts = [given[key.get("id")] for key in keys if key.get("id") in given]
+    texts = texts or [key.findtext("{*}default") for key in keys]
     return next((each for each in texts if fold(each) not in (*BLANKS, "none")), None)
