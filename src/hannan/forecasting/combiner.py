@@ -75,11 +75,9 @@ class Combiner:
         block: int = 1,
         delay: int = 0,
     ) -> None:
-        self.rule, self._loss, self._timing = (
-            rules.parse(rule, gradient),
-            Loss(loss),
-            Timing(block, delay),
-        )
+        self.rule = rules.parse(rule, gradient)
+        self._loss = Loss(loss)
+        self._timing = Timing(block, delay)
         if not isinstance(self._timing.block, int | np.integer):
             raise InputError(f"A Combiner's block is a number of rounds, not {block!r}.")
         self.block, self.delay, self.rounds = int(self._timing.block), int(delay or 0), 0
@@ -122,14 +120,12 @@ class Combiner:
             record[NUMBER], record[SLOT] = self.rounds, self.rounds % self.block
             if self._run(ISSUE, record):
                 table = Forecasts(record[None, FORECASTS:], np.zeros(1), self.experts)
-                raise InputError(
-                    str(refusal(self.rule, table, 0)).replace("row 1, column", "The forecast of")
-                )
+                reason = str(refusal(self.rule, table, 0))
+                raise InputError(reason.replace("row 1, column", "The forecast of"))
             self._note_suspect(record, key)
             queued = self.block > 1 or self.delay > 0
-            self._pending[_Unkeyed(self.rounds * queued) if key is None else key] = (
-                self._stepper.record.copy()
-            )
+            key = _Unkeyed(self.rounds * queued) if key is None else key
+            self._pending[key] = self._stepper.record.copy()
             if len(self._pending) > MOST_PENDING:
                 del self._pending[next(iter(self._pending))]
             forecast = float(self._stepper.record[COMBINED])
@@ -248,11 +244,9 @@ class Combiner:
         """How the combination has done so far."""
         with self._lock:
             standing = Standing()
-            standing.rounds, standing.rule, standing.loss = (
-                self.rounds,
-                str(self.rule),
-                self._loss.name,
-            )
+            standing.rounds = self.rounds
+            standing.rule = str(self.rule)
+            standing.loss = self._loss.name
             standing.experts, standing.weights = list(self.experts), self.weights
             standing.outcomes, standing.suspects = self._timing.describe(), [*self._suspects]
             standing.sums = self._stepper.scorer.sums.copy()
@@ -273,11 +267,9 @@ class _Unkeyed:
 
 def _as_actual(actual: Any) -> float:
     try:
-        (value,) = (
-            as_matrix(np.reshape(np.array(actual), (1, -1)), ())[0]
-            if type(actual) is not float
-            else (actual,)
-        )
+        value = actual
+        if type(actual) is not float:
+            (value,) = as_matrix(np.reshape(np.array(actual), (1, -1)), ())[0]
     except ValueError:
         value = np.inf
     if abs(value) > LARGEST_VALUE:

@@ -68,11 +68,9 @@ def _sort(table: Forecasts, count: int) -> Order:
                 "numbers, or both dates in one time zone."
             )
         labels = pl.concat(both, how="vertical_relaxed")[""]
-    times, wall = (
-        (None, None)
-        if labels is None
-        else read_times(labels, codes if table.cutoffs is None else None, table.place(0))
-    )
+    times = wall = None
+    if labels is not None:
+        times, wall = read_times(labels, codes if table.cutoffs is None else None, table.place(0))
     if table.cutoffs is not None and times is None:
         raise InputError("With a cutoff column, the times and cutoffs must be dates or numbers.")
     cutoffs: Any = None

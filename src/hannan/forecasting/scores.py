@@ -55,9 +55,8 @@ def score(
     scorer = Scorer(forecasts.shape[1], loss)
     scorer.sums[:] = 0.0 if earlier is None else earlier
     scorer.forecasts = np.ascontiguousarray(forecasts)
-    scorer.actuals, scorer.combined = (
-        np.ascontiguousarray(each)[None] for each in (actuals, combined)
-    )
+    scorer.actuals = np.ascontiguousarray(actuals)[None]
+    scorer.combined = np.ascontiguousarray(combined)[None]
     native(scorer.add_rows)(len(forecasts))
     return scorer.sums
 

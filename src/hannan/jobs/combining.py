@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hannan.engine.arrays import Floats, Ints
+from hannan.engine.arrays import Bools, Floats, Ints
 from hannan.errors import InputError, listing
 from hannan.forecasting import rules, scores
 from hannan.forecasting.losses import Loss
@@ -60,18 +60,9 @@ class CombiningJob:
 
     def to_record(self) -> Record:
         lists = {name: encode(getattr(self, name)) for name in ("experts", "series", "slots")}
-        waiting = encode(
-            [[entry, *map(list, keys.items())] for entry, keys in self.waiting.items()]
-        )
-        record = Record(
-            {
-                "kind": "combining",
-                "settings": self.settings(),
-                "columns": self.columns,
-                "waiting": waiting,
-                **lists,
-            }
-        )
+        waiting = [[entry, *map(list, keys.items())] for entry, keys in self.waiting.items()]
+        record = Record({"kind": "combining", "settings": self.settings(), "columns": self.columns})
+        record.facts |= {"waiting": encode(waiting), **lists}
         self.ledger.store(record)
         points, before = self.checkpoints, self._before_checkpoint()
         record.put("window", self.window.arrays() | {"memos": self.window.memos[before]})
@@ -87,9 +78,8 @@ class CombiningJob:
         facts = record.facts
         job = cls(**facts["settings"], columns=facts["columns"])
         job.ledger.restore(record)
-        job.experts, job.series, job.slots = (
-            decode(facts[name]) for name in ("experts", "series", "slots")
-        )
+        job.experts, job.series = decode(facts["experts"]), decode(facts["series"])
+        job.slots = decode(facts["slots"])
         job.waiting = {entry: dict(keys) for entry, *keys in decode(facts["waiting"])}
         job.checkpoints.grow(len(job.series), len(job.experts), len(job.slots))
         for name in "positions", "vectors", "scalars":
@@ -162,11 +152,8 @@ class CombiningJob:
             raise InputError(
                 f"The state's experts are {listing(self.experts)}; this table has none of them."
             )
-        if (
-            self.experts
-            and not self.rule.takes_blanks
-            and (newcomers or len(table.experts) < len(self.experts))
-        ):
+        differ = newcomers or len(table.experts) < len(self.experts)
+        if self.experts and differ and not self.rule.takes_blanks:
             needed = listing(self.experts)
             raise InputError(
                 f"Experts cannot join or leave under {self.rule.name}: it needs {needed}."
@@ -205,10 +192,8 @@ class CombiningJob:
         rows, places, actuals = rows[is_open], places[is_open], actuals[is_open]
         before = window.actuals[places]
         differs = ~np.isclose(actuals, before, rtol=1e-14, atol=0.0)
-        window.actuals[places[differs]], noted[entries[rows[differs]]] = (
-            actuals[differs],
-            _rough(actuals[differs]),
-        )
+        window.actuals[places[differs]] = actuals[differs]
+        noted[entries[rows[differs]]] = _rough(actuals[differs])
         self.changed |= bool(differs.any())
         for entry in entries[rows[differs]].tolist():
             self.waiting.pop(entry, None)
@@ -228,48 +213,39 @@ class CombiningJob:
         series: Ints,
         entries: Ints,
     ) -> None:
-        """Put new rounds in the window, and give them their places in the timetable."""
+        """Put new rounds in the window."""
         rows, new = order.rows[rounds], Window.blank(len(rounds), len(self.experts))
         new.forecasts[:, columns], new.actuals = table.values[rows], table.actuals[rows]
         new.series, new.entries = series, entries
-        for name, cells in (
-            ("times", order.times),
-            ("cutoffs", order.cutoffs),
-            ("walls", order.wall),
-        ):
+        moments = {"times": order.times, "cutoffs": order.cutoffs, "walls": order.wall}
+        for name, cells in moments.items():
             if cells is not None:
                 setattr(new, name, cells[rounds])
         counts = self.window.lasts(self.window.positions + 1, len(self.series)).clip(0)
         if order.times is not None and order.cutoffs is None:
             self._note_late(table, rows, new)
         starts = new.starts()
-        new.positions = (
-            counts[series] + np.arange(len(rounds)) - starts[:-1].repeat(np.diff(starts))
-        )
-        self.window = window = self.window.joined(new)
-        is_new = window.entries >= entries.min()
-        times = (
-            None if given is None else kept
-            for given, kept in (
-                (order.times, window.times),
-                (order.wall, window.walls),
-                (order.cutoffs, window.cutoffs),
-            )
-        )
-        whole = Order(np.arange(len(is_new)), window.starts(), None, *times)
+        firsts = starts[:-1].repeat(np.diff(starts))
+        new.positions = counts[series] + np.arange(len(rounds)) - firsts
+        self.window = self.window.joined(new)
+        self._schedule(order, self.window.entries >= entries.min())
+
+    def _schedule(self, order: Order, is_new: Bools) -> None:
+        """Give the window's new rounds their places in the timetable."""
+        window = self.window
+        times = None if order.times is None else window.times
+        walls = None if order.wall is None else window.walls
+        cutoffs = None if order.cutoffs is None else window.cutoffs
+        whole = Order(np.arange(len(is_new)), window.starts(), None, times, walls, cutoffs)
         self.timing.check(whole)
         timetable = self.timing.timetable(whole, window.positions)
-        window.issued[is_new], window.known[is_new] = (
-            timetable.issued[is_new],
-            timetable.known[is_new],
-        )
+        window.issued[is_new] = timetable.issued[is_new]
+        window.known[is_new] = timetable.known[is_new]
         if len(timetable.slots):
             used, numbers = np.unique(timetable.slots[is_new], return_inverse=True)
             seats = {slot: i for i, slot in enumerate(dict.fromkeys([*self.slots, *used.tolist()]))}
-            self.slots, window.slots[is_new] = (
-                list(seats),
-                np.array([seats[slot] for slot in used.tolist()])[numbers],
-            )
+            self.slots = list(seats)
+            window.slots[is_new] = np.array([seats[slot] for slot in used.tolist()])[numbers]
 
     def _note_late(self, table: Forecasts, rows: Ints, new: Window) -> None:
         late = new.times < self.window.lasts(self.window.times, len(self.series))[new.series]
@@ -304,11 +280,9 @@ class CombiningJob:
 
     def _take_stock(self, standing: Standing) -> None:
         combined, standing.series_count = self.ledger.notes["combined"], len(self.series)
-        standing.rounds, standing.rule, standing.loss = (
-            len(self.ledger),
-            str(self.rule),
-            self.loss.name,
-        )
+        standing.rounds = len(self.ledger)
+        standing.rule = str(self.rule)
+        standing.loss = self.loss.name
         standing.experts, standing.sums = self.experts, self._scored(self.window)
         standing.outcomes = self.timing.describe(self.columns["cutoff"] is not None)
         standing.weights = dict(zip(self.experts, self.weights.mean(axis=0).tolist(), strict=True))

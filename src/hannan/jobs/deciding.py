@@ -157,10 +157,8 @@ class DecidingJob:
             return delivery
         changed, twice = self.ledger.recognise(delivery)[1], self.ledger.find(keys + 1) >= 0
         latest = series + self.ledger.notes["key"][-1]
-        rows, keys = (
-            clocks.second_passes(keys, doubtful, series, changed, twice, latest),
-            keys.copy(),
-        )
+        rows = clocks.second_passes(keys, doubtful, series, changed, twice, latest)
+        keys = keys.copy()
         keys[rows] += 1
         self.notes += describe_rows(
             clocks.SECOND_PASS, rows[~twice[rows]], delivery.place, table.labels, "It is new."

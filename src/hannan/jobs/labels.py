@@ -11,6 +11,7 @@ from hannan.engine.arrays import Bools, Ints
 from hannan.errors import InputError
 from hannan.jobs import clocks
 from hannan.tables import dates
+from hannan.tables.date_order import by_date_order
 from hannan.tables.words import fold
 
 _MIXER = np.int64(0x2545F4914F6CDD1D)
@@ -37,7 +38,7 @@ def is_label(labels: pl.Series | None, column: str | None) -> bool:
 
 def settled(labels: pl.Series, date_order: str | None) -> tuple[pl.Series, str | None]:
     """The labels with no doubt about day and month, and the order to remember for later files."""
-    readings = dates.by_date_order(labels)
+    readings = by_date_order(labels)
     if len(readings) == 1:
         ((date_order, labels),) = readings.items()
     elif readings and date_order:
@@ -62,10 +63,8 @@ def label_keys(labels: pl.Series, place: str, series: Ints | None = None) -> Key
     """A number for each label, whatever its spelling. With `series`, an hour may come twice."""
     if labels.dtype.is_integer():
         return Keys(labels.cast(int, wrap_numerical=True).to_numpy(), "numbers")
-    if (
-        not labels.dtype.is_temporal()
-        and not (cast := labels.cast(float, strict=False)).has_nulls()
-    ):
+    cast = None if labels.dtype.is_temporal() else labels.cast(float, strict=False)
+    if cast is not None and not cast.has_nulls():
         whole, numbers = cast.cast(int, strict=False).fill_null(0).to_numpy(), cast.to_numpy()
         return Keys(np.where(whole == numbers, whole, numbers.view(np.int64)), "numbers")
     times, wall = dates.read_times(labels, None, place)

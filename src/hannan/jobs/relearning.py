@@ -28,15 +28,11 @@ class Checkpoints:
         known, (count, rows, _) = self.panel.experts, self.vectors.shape
         self.panel = Panel(experts, self.panel.loss, slots)
         mixer = self.rule.mixer(self.panel)
-        vectors, scalars = (
-            np.zeros((series, *mixer.vectors.shape)),
-            np.zeros((series, len(mixer.scalars))),
-        )
+        vectors = np.zeros((series, *mixer.vectors.shape))
+        scalars = np.zeros((series, len(mixer.scalars)))
         if count:
-            vectors[:count, :rows, :known], scalars[:count] = (
-                self.vectors[:, :, :known],
-                self.scalars,
-            )
+            vectors[:count, :rows, :known] = self.vectors[:, :, :known]
+            scalars[:count] = self.scalars
         for each in range(count if experts > known else 0):
             mixer.vectors[:], mixer.scalars[:] = vectors[each], scalars[each]
             mixer.welcome(known)
@@ -54,10 +50,8 @@ class Checkpoints:
         book = open_book(table, Order(np.arange(rounds), starts), timetable, window.slots)
         issued_before = window.positions < self.positions[window.series]
         book.resumed = np.add.reduceat(issued_before, starts[:-1], dtype=np.int64)
-        book.vectors, book.scalars = (
-            self.vectors[series].reshape(len(series), -1),
-            self.scalars[series],
-        )
+        book.vectors = self.vectors[series].reshape(len(series), -1)
+        book.scalars = self.scalars[series]
         memos = memo_room(rounds)
         memos[:rounds] = window.memos
         run(book, table, self.rule, self.panel, memos=memos, **options)

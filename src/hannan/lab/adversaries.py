@@ -197,11 +197,9 @@ class LeaderCharger(LastCharger):
     leader: Action
 
     def __init__(self, space: Space[Any]) -> None:
-        self.totals, self.oracle, self.leader = (
-            floats(space.dimension),
-            space.oracle(),
-            space.action(),
-        )
+        self.totals = floats(space.dimension)
+        self.oracle = space.oracle()
+        self.leader = space.action()
 
     def charge(self, round: int, previous: Action, costs: Floats) -> None:
         add(self.totals, costs)  # still those of the round before

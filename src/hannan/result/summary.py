@@ -49,11 +49,9 @@ class Summary(Generic[A]):
     def __init__(self, game: Game[A]) -> None:
         loop, terms = game.loop, game.terms
         self.space, self.maximize, self._game = game.space, terms.maximize, game
-        self.rule, self.seed, self.rounds = (
-            str(terms.rule),
-            terms.seed,
-            loop.turn.number - loop.unsettled,
-        )
+        self.rule = str(terms.rule)
+        self.seed = terms.seed
+        self.rounds = loop.turn.number - loop.unsettled
         self.feedback, self.delay, self.blind = terms.feedback, terms.delay, loop.blind
         self.oblivious = terms.rule.oblivious or loop.player.keeps_coins
         self.total_cost = self._in_users_terms(loop.total_cost)

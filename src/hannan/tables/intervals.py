@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from hannan.errors import InputError
 from hannan.tables import dates
+from hannan.tables.date_order import refuse_ambiguous
 
 _Ints = NDArray[np.int64]
 
@@ -54,7 +55,7 @@ def _microseconds(stamps: pl.Series, place: Callable[[int], str]) -> tuple[_Ints
     if stamps.dtype.is_numeric():
         return _from_numbers(stamps, place)
     if stamps.dtype == pl.String:
-        dates.refuse_ambiguous(stamps.unique(maintain_order=True), place(0))
+        refuse_ambiguous(stamps.unique(maintain_order=True), place(0))
         zoned = stamps.str.contains(_ZONED).any()
     else:
         zoned = getattr(stamps.dtype, "time_zone", None) is not None

@@ -133,9 +133,8 @@ def _aggregate(out: Floats, cells: Ints, readings: Floats, aggregate: Aggregate)
     """Sorted readings add up to the same bits in whatever order they came."""
     if not len(cells):
         return
-    cells, readings = (
-        c.to_numpy() for c in pl.DataFrame({"c": cells, "r": readings}).sort("c", "r")
-    )
+    ordered = pl.DataFrame({"cell": cells, "reading": readings}).sort("cell", "reading")
+    cells, readings = (column.to_numpy() for column in ordered)
     starts = np.flatnonzero(np.diff(cells, prepend=-1))
     counts = np.diff(starts, append=len(cells))
     with np.errstate(over="ignore", invalid="ignore"):
