@@ -199,3 +199,24 @@ def test_the_best_stock(choose, data):
     assert printed["best"] == max(totals, key=totals.get)
     assert printed["best_cost"] == pytest.approx(max(totals.values()))
     assert printed["regret"] == pytest.approx(printed["best_cost"] - printed["total_cost"])
+
+
+@pytest.mark.parametrize("option", ["--seed", "--horizon", "--top", "--delay"])
+@pytest.mark.parametrize("number", ["1.5", "15e-1"])
+def test_a_fraction_is_not_rounded_to_a_whole_number(choose, option, number):
+    refusal = choose(f"{option} {number}", code=2).err
+    assert option in refusal
+    assert "whole number" in refusal
+
+
+@pytest.mark.parametrize("number", ["30", "30.0", "3e1", "0x1e"])
+def test_a_whole_number_may_be_spelled_in_any_way(choose, number):
+    assert json.loads(choose(f"--rule leader --json --seed {number}").out)["seed"] == 30
+
+
+@pytest.mark.parametrize(
+    "command", ["lab claims 1.5", "lab coins --runs 1.5", "combine - --delay 1.5"]
+)
+def test_other_commands_refuse_fractions_too(command, capsys):
+    assert main(command.split()) == 2
+    assert "whole number" in capsys.readouterr().err

@@ -8,6 +8,7 @@ import pytest
 
 import hannan as hn
 from hannan.cli import main
+from hannan.storage.atomic import atomic_write
 from tests.state.histories import HISTORIES, ROADS, line
 
 COSTS = "date,eu,us\n2024-03-12,0.333333333333333315,2\n2024-03-13,3,1\n"
@@ -216,3 +217,26 @@ def test_the_last_interval_of_a_growing_log_waits(job):
 @pytest.mark.parametrize("option", ["--append", "--require-new"])
 def test_options_of_a_state_need_one(job, option):
     assert "need --state" in job(f"choose {option}", COSTS, state=None, code=2).notes
+
+
+@pytest.mark.parametrize("command", ["choose", "combine"])
+def test_the_remembered_date_order_reaches_the_reader(job, command):
+    job(f"{command} --date-order dmy", "date,y,a,b\n01/03/2024,1,2,3\n")
+    # Read with the month first, these two would run backwards.
+    ran = job(command, "date,y,a,b\n04/03/2024,1,2,3\n03/04/2024,1,2,3\n")
+    assert (ran.summary["new_rounds"], ran.summary["last_round"]) == (2, "2024-04-03")
+
+
+def test_the_draft_of_a_killed_report_is_cleared_away(job, tmp_path):
+    killed = atomic_write("report.html")
+    killed.__enter__().close()
+    (draft,) = tmp_path.glob(".hannan-*.tmp")
+    job("choose --report report.html", COSTS)
+    assert not draft.exists()
+
+
+@pytest.mark.parametrize("command", ["choose", "combine"])
+def test_dates_that_leave_no_doubt_are_read_as_they_stand(job, command):
+    first = job(command, "date,y,a,b\n31/03/2024,1,2,3\n")
+    assert job(command).out == first.out
+    assert job(command, "date,y,a,b\n03/31/2024,1,2,3\n").summary["new_rounds"] == 0

@@ -1,7 +1,7 @@
 """hannan choose"""
 
 from hannan.cli.deciding import deciding
-from hannan.cli.options import Gaps, Layout, Run, Source
+from hannan.cli.options import Gaps, Layout, Run, Source, Whole
 from hannan.spaces import Experts, TopK
 
 
@@ -10,7 +10,7 @@ def choose(
     /,
     *,
     maximize: bool = False,
-    top: int | None = None,
+    top: Whole | None = None,
     run: Run | None = None,
     layout: Layout | None = None,
     gaps: Gaps | None = None,
@@ -26,12 +26,11 @@ def choose(
     top
         Pick so many options each round, and pay the sum of their costs.
     """
-    with deciding(run, [costs], gaps, maximize) as session:
-        table = session.read_table(costs, layout or Layout())
-        names, top = (
-            table.names or (),
-            getattr(session.saved_space, "k", None) if top is None else top,
-        )
-        if session.saved_space and session.saved_space.joinable:
-            names = session.saved_space.names
-        return session.finish(table, Experts(names) if top is None else TopK(names, top))
+    with deciding(run, [costs], gaps, maximize) as runner:
+        table = runner.read_table(costs, layout or Layout())
+        names = table.names or ()
+        if top is None:
+            top = getattr(runner.saved_space, "k", None)
+        if runner.saved_space and runner.saved_space.joinable:
+            names = runner.saved_space.names
+        return runner.finish(table, Experts(names) if top is None else TopK(names, top))

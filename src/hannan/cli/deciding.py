@@ -9,7 +9,7 @@ from hannan import rules
 from hannan.cli import printing
 from hannan.cli.options import Gaps, Layout, Run, split_names
 from hannan.cli.outputs import check_outputs, write_rounds
-from hannan.cli.state import StateFile, locked, progress_of
+from hannan.cli.state import StateFile, locked, progress_of, recalled
 from hannan.game.terms import Terms, checked_seed
 from hannan.replaying import replay
 from hannan.result import Result
@@ -27,23 +27,18 @@ class Backtest:
     """Replays each rule over the whole input."""
 
     saved_space: Space[Any] | None = None
-    label_column: str | None = None
-    date_order: str | None = None
 
     def __init__(self, run: Run, gaps: Gaps, maximize: bool) -> None:
         self.run, self.gaps = run, gaps
         self.rules = list(dict.fromkeys(map(rules.parse, run.rule or ["auto"])))
-        self.terms: dict[str, Any] = (
-            run.terms() | gaps.terms() | {"maximize": maximize, "seed": checked_seed(run.seed)}
-        )
+        self.terms: dict[str, Any] = run.terms() | gaps.terms()
+        self.terms |= {"maximize": maximize, "seed": checked_seed(run.seed)}
 
     def read_table(self, path: str, layout: Layout, space: Space[Any] | None = None) -> Table:
         from hannan.io import read_table
 
-        self.date_order = layout.date_order
         known = space or self.saved_space
         options: dict[str, Any] = layout.terms() | {
-            "time": layout.time or self.label_column or None,
             "maximize": self.terms["maximize"],
             "missing": self.terms["missing"],
         }
@@ -80,6 +75,8 @@ class Backtest:
 class DailyRun(Backtest):
     """Goes on from a state, with the rounds that it has not seen."""
 
+    date_order: str | None = None
+
     def __init__(self, run: Run, gaps: Gaps, maximize: bool, state: StateFile) -> None:
         from hannan.jobs.deciding import DecidingJob
 
@@ -92,25 +89,20 @@ class DailyRun(Backtest):
             raise state.refuse("holds a Custom learner, which needs its oracle in Python")
         with refusing_damage(state.path):
             self.job = DecidingJob.from_record(state.record)
-        self.saved_space, self.label_column = (
-            self.job.game.space,
-            self.job.ledger.memory.label_column,
-        )
+        self.saved_space = self.job.game.space
         saved, asked = self.job.game.terms, Terms.checked(self.rules[0], **self.terms)
-        given = {"rule": run.rule, "seed": run.seed is not None} | {
-            name: value not in (None, ()) and value is not False
-            for name, value in self.terms.items()
-            if name != "seed"
-        }
+        given = {name for name, value in self.terms.items() if _is_given(value)} - {"seed"}
+        given |= {name for name in ("rule", "seed") if _is_given(getattr(run, name))}
+        wanted = asked.comparable(self.saved_space)
         state.check_settings(
             saved.comparable(self.saved_space),
-            {
-                name: value
-                for name, value in asked.comparable(self.saved_space).items()
-                if given[name]
-            },
+            {name: value for name, value in wanted.items() if name in given},
         )
         self.terms |= {"failed": saved.failed, "maximize": saved.maximize, "missing": saved.missing}
+
+    def read_table(self, path: str, layout: Layout, space: Space[Any] | None = None) -> Table:
+        self.date_order = layout.date_order
+        return super().read_table(path, recalled(layout, self.job) if self.job else layout, space)
 
     def finish(self, data: Any, space: Space[Any], write: Writer = write_rounds) -> int:
         from hannan.jobs.deciding import DecidingJob
@@ -129,6 +121,10 @@ class DailyRun(Backtest):
         history = Rounds(job.ledger.notes["paid"], job.ledger.notes["mark"])
         self.deliver([result], write, progress_of(job), history)
         return self.state.exit_code(job)
+
+
+def _is_given(option: Any) -> bool:
+    return option not in (None, (), []) and option is not False
 
 
 @contextmanager

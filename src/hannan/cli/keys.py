@@ -41,14 +41,14 @@ def tree(
     """
     from hannan.io import read_keys
 
-    with deciding(run, [keys], exports=list(_EXPORTS)) as session:
-        out = session.run.out
+    with deciding(run, [keys], exports=list(_EXPORTS)) as runner:
+        out = runner.run.out
         exports = out is not None and out.suffix.lower() in _EXPORTS
-        if exports and len(session.rules) > 1:
+        if exports and len(runner.rules) > 1:
             raise InputError(f"{out} takes one tree. Give one --rule.")
         requests = read_keys(keys, column, sheet)
-        space = Trees(None if grow or session.run.state else set(requests))
-        return session.finish(requests, space, _export if exports else write_rounds)
+        space = Trees(None if grow or runner.run.state else set(requests))
+        return runner.finish(requests, space, _export if exports else write_rounds)
 
 
 def _export(results: Sequence[Result[Any]], path: Path) -> None:
@@ -80,8 +80,7 @@ def rank(
     """
     from hannan.io import read_keys
 
-    with deciding(run, [keys]) as session:
+    with deciding(run, [keys]) as runner:
         requests = read_keys(keys, column, sheet)
-        return session.finish(
-            requests, Rankings(None if grow or session.run.state else set(requests))
-        )
+        space = Rankings(None if grow or runner.run.state else set(requests))
+        return runner.finish(requests, space)

@@ -1,12 +1,13 @@
 """The options that mean the same in every command."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from cyclopts import Parameter
+from cyclopts import Parameter, Token, convert
 
 from hannan.errors import InputError
 from hannan.game.filling import as_failures
@@ -16,6 +17,18 @@ from hannan.tables.words import is_number
 Source = str
 """A file's path, or - for standard input."""
 Signed = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
+
+
+def _whole(kind: type, tokens: Sequence[Token]) -> int:
+    """Cyclopts alone would round 1.5."""
+    number: Whole = convert(int, tokens)
+    text = tokens[0].value
+    if "x" not in text.lower() and set(text.lower()) & set(".e") and Decimal(text) != number:
+        raise ValueError("Give a whole number.")
+    return number
+
+
+Whole = Annotated[int, Parameter(converter=_whole)]
 
 
 @Parameter(name="*")
@@ -40,9 +53,9 @@ class Output:
 class Run(Output):
     rule: list[str] = field(default_factory=list)
     """A rule from the list below, such as hedge or ftpl:epsilon=0.1. Repeat it to compare."""
-    seed: int | None = None
+    seed: Whole | None = None
     """Fixes the rule's coins. By default a fresh seed is drawn and reported."""
-    horizon: int | None = None
+    horizon: Whole | None = None
     """The number of rounds to tune for. By default, those in the file."""
     cost_range: Signed = None
     """The least and greatest reading, as LOW,HIGH, for the textbook tunings."""
@@ -85,7 +98,7 @@ class Layout:
 
     def terms(self) -> dict[str, Any]:
         """The arguments of `read_table` that these options stand for."""
-        return asdict(self)
+        return dict(vars(self))
 
     def grid_terms(self) -> dict[str, Any]:
         """The arguments of `read_grid`."""
@@ -93,6 +106,12 @@ class Layout:
             raise InputError("--every and its options are for choose and route. Drop them.")
         names = ("decimal", "date_order", "sheet", "rename_repeats")
         return {name: getattr(self, name) for name in names}
+
+    def refuse_all_but(self, honoured: Sequence[str], source: str, remedy: str = "") -> None:
+        for name, value in self.grid_terms().items():
+            if value and name not in honoured:
+                option = name.replace("_", "-")
+                raise InputError(f"--{option} does not apply to {source}. Drop it{remedy}.")
 
 
 @Parameter(name="*")
@@ -106,7 +125,7 @@ class Gaps:
     """Names, with commas between, that the next decision must avoid."""
     feedback: Literal["full", "chosen"] | None = None
     """With chosen, hide from the rule the costs of all that it did not choose."""
-    delay: int | None = None
+    delay: Whole | None = None
     """Hide each round's costs from the rule for so many rounds."""
 
     def terms(self) -> dict[str, Any]:

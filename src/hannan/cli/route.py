@@ -51,13 +51,13 @@ def route(
     from hannan.io import geojson, read_graph
 
     layout = layout or Layout()
-    with deciding(run, [nodes or edges, edges, times], gaps, exports=[".geojson"]) as session:
+    with deciding(run, [nodes or edges, edges, times], gaps, exports=[".geojson"]) as runner:
         graph = read_graph(
             edges, graph_time=graph_time, nodes=nodes, decimal=layout.decimal, sheet=graph_sheet
         )
-        space, out = Paths(graph, source, target, undirected=undirected), session.run.out
+        space, out = Paths(graph, source, target, undirected=undirected), runner.run.out
         write: Writer = write_rounds
         if out and out.suffix.lower() == ".geojson":
             geojson.check_coordinates(space)
             write = partial(geojson.write_geojson, space)
-        return session.finish(session.read_table(times, layout, space), space, write)
+        return runner.finish(runner.read_table(times, layout, space), space, write)

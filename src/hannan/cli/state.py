@@ -3,11 +3,12 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from hannan.cli import printing
-from hannan.cli.options import Output
+from hannan.cli.options import Layout, Output
 from hannan.errors import InputError
 from hannan.storage.archive import Record, read_record, write_record
 from hannan.storage.atomic import remove_drafts
@@ -60,6 +61,16 @@ def _setting(name: str, value: Any) -> str:
     return name if value is True else f"{name} {value}"
 
 
+def recalled(layout: Layout, job: Any) -> Layout:
+    """What the options leave open about the file is as the job last met it."""
+    from hannan.tables.date_order import Presumed
+
+    memory = job.ledger.memory
+    order: Any = layout.date_order or (memory.date_order and Presumed(memory.date_order))
+    time = layout.time or memory.label_column or None
+    return replace(layout, time=time, date_order=order)
+
+
 def progress_of(job: Any) -> dict[str, Any]:
     return {"new_rounds": job.new_rounds, "last_round": decode(job.ledger.memory.last_round)}
 
@@ -89,7 +100,7 @@ def locked(output: Output, inputs: Sequence[str | Path], rules: int) -> Iterator
     except OSError as error:
         raise InputError(f"Cannot lock {output.state}: {error.strerror}.") from None
     try:
-        for target in filter(None, (output.state, output.out)):
+        for target in filter(None, (output.state, output.out, output.report)):
             remove_drafts(target)
         yield StateFile(output, output.state, str(inputs[-1]))
     finally:

@@ -13,20 +13,26 @@ from urllib.parse import unquote
 import polars as pl
 
 from hannan.errors import InputError
+from hannan.storage.atomic import cannot_write
+from hannan.tables.date_order import DateOrder, with_date_order
 from hannan.tables.frames import polars_grid
 from hannan.tables.grid import Grid
+from hannan.tables.numbers import DecimalMark
 
 _OUR_PART = re.compile(r"part\.\d+\.parquet")
 
 
-def read_folder(folder: Path) -> Grid:
+def read_folder(
+    folder: Path, decimal: DecimalMark | None = None, date_order: DateOrder | None = None
+) -> Grid:
     """All the parts as one grid in memory."""
     parts, blank = _survey(folder)
     frame = pl.concat(_read(part, blank) for part in parts)
     if frame.is_empty():
         raise InputError(f"{folder} has no rows. Give at least one.")
-    grid = polars_grid(frame, frame.columns)
-    return replace(grid, source=str(folder), place=lambda row: f"{folder}, row {row + 1}")
+    grid = replace(polars_grid(frame, frame.columns), source=str(folder), decimal=decimal)
+    grid = replace(grid, place=lambda row: f"{folder}, row {row + 1}")
+    return with_date_order(grid, date_order)
 
 
 def scan_folder(folder: Path) -> Any:
@@ -71,7 +77,7 @@ def atomic_folder(out: Path) -> Iterator[Path]:
         draft.rename(target)
         shutil.rmtree(old, ignore_errors=True)
     except OSError as error:
-        raise InputError(f"Cannot write {out}: {error.strerror or error}.") from None
+        raise cannot_write(out, error) from None
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 

@@ -3,6 +3,7 @@
 from hannan import lab
 from hannan.cli import printing
 from hannan.cli.lab.showing import Display
+from hannan.cli.options import Whole
 from hannan.report import Page, Section, Table
 from hannan.result.words import figure
 
@@ -10,7 +11,7 @@ FAILED = 1
 _HEADER = ["Verdict", "Measured", "", "Predicted", "Within", "What"]
 
 
-def claims(*numbers: int, seed: int = 0, display: Display | None = None) -> int:
+def claims(*numbers: Whole, seed: Whole = 0, display: Display | None = None) -> int:
     """Check the theory's seven claims on the library's own rules. Exits 1 if one fails.
 
     Parameters

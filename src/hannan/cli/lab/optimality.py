@@ -5,6 +5,7 @@ from math import isfinite
 
 from hannan import lab
 from hannan.cli.lab.showing import Display
+from hannan.cli.options import Whole
 from hannan.game.terms import checked_seed
 from hannan.lab.recovering import PROBLEMS
 from hannan.report import Bars, Block, Page, Points, Scatter, Section, Table
@@ -56,7 +57,7 @@ def _section(found: lab.Recovery) -> Section:
 
 
 def maxima(
-    *, points: int = 10_000, seed: int | None = None, display: Display | None = None
+    *, points: Whole = 10_000, seed: Whole | None = None, display: Display | None = None
 ) -> None:
     """Count the work of Kirkpatrick and Seidel's maxima beside sort-and-sweep.
 

@@ -7,7 +7,7 @@ import numpy as np
 from hannan import lab
 from hannan.cli import printing
 from hannan.cli.lab.showing import Display, numbers
-from hannan.cli.options import Layout, Source
+from hannan.cli.options import Layout, Source, Whole
 from hannan.report import Bars, Line, Lines, Page, Section, Table
 from hannan.result.words import figure
 
@@ -74,8 +74,8 @@ def coins(
     *,
     totals: str = "0,1,2",
     epsilon: float = 0.25,
-    runs: int = 10_000,
-    seed: int | None = None,
+    runs: Whole = 10_000,
+    seed: Whole | None = None,
     display: Display | None = None,
 ) -> None:
     """Play out the argument that the perturbed leader keeps its lead with probability 1 - epsilon.

@@ -10,6 +10,7 @@ from hannan import lab
 from hannan.cli import printing
 from hannan.cli.connecting import connected
 from hannan.cli.lab.showing import Display
+from hannan.cli.options import Whole
 from hannan.game.terms import checked_seed
 from hannan.report import Block, Line, Lines, Page, Section, Table
 from hannan.result.words import figure
@@ -20,10 +21,10 @@ def regret(
     adversary: str = "coins",
     rule: list[str] | None = None,
     space: str = "experts",
-    options: int = 10,
-    rounds: int = 10_000,
-    runs: int = 100,
-    seed: int | None = None,
+    options: Whole = 10,
+    rounds: Whole = 10_000,
+    runs: Whole = 100,
+    seed: Whole | None = None,
     unknown_horizon: bool = False,
     cluster: str | None = None,
     display: Display | None = None,
