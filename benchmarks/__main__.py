@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.timing import HEADER
 
-TOPICS = ["choosing", "routes", "structures", "combining", "files"]
+TOPICS = ["choosing", "feedback", "routes", "structures", "combining", "files"]
 
 seed = secrets.randbits(32)
 print(f"Inputs drawn from seed {seed}.")

@@ -142,6 +142,7 @@ class Learner(Generic[A]):
     def open_tickets(self) -> list[Ticket[A]]:
         """Oldest first."""
         with self._lock:
+            self._game.tickets.expire(self._game)
             return [stub.ticket for stub in self._game.tickets.open.values()]
 
     def add(self, *names: Hashable) -> None:
@@ -165,6 +166,7 @@ class Learner(Generic[A]):
     def summary(self) -> Summary[A]:
         """How the rule has done so far."""
         with self._lock:
+            self._game.tickets.expire(self._game)
             return Summary(self._game).freeze()
 
     def __repr__(self) -> str:

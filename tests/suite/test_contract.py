@@ -28,7 +28,14 @@ def test_steps_equal_a_replay_bit_for_bit(rule, example, cost_range):
         assert (played * example.costs(matrix)).sum(axis=1).tolist() == result.costs.tolist()
     else:
         assert decisions == example.decisions(result)
-    assert learner.summary().to_dict() == result.to_dict()
+    stepped, replayed = learner.summary().to_dict(), result.to_dict()
+    if learner.summary().blind:  # these need the costs that were not chosen
+        hidden = ("best", "regret", "average_regret", "expected_cost")
+        stepped, replayed = (
+            {key: value for key, value in each.items() if not key.startswith(hidden)}
+            for each in (stepped, replayed)
+        )
+    assert stepped == replayed
 
 
 @pairs()
@@ -46,10 +53,15 @@ def test_the_future_cannot_change_the_past(rule, example):
 @pytest.mark.parametrize("levels", [2, 1000])
 def test_totals_equal_brute_force(rule, example, levels):
     matrix = np.floor(levels * example.random(50))
-    costs, vectors, learner = example.costs(matrix), example.vectors(), example.learner(rule)
+    costs, vectors = example.costs(matrix), example.vectors()
+    learner = example.learner(rule, horizon=None if "full" in rule.feedback else len(matrix))
     played = np.array([example.vector_of(each) for each in example.step(learner, matrix)])
     summary, best = learner.summary(), (vectors @ costs.sum(axis=0)).min()
     assert (played[:, None] == vectors).all(axis=2).any(axis=1).all()
+    if summary.blind:
+        assert summary.best is summary.best_cost is summary.regret is None
+        assert summary.total_cost == (played * costs).sum()
+        summary = example.replay(rule, matrix, horizon=len(matrix))
     assert summary.best_cost == best == example.vector_of(summary.best) @ costs.sum(axis=0)
     assert summary.total_cost == (played * costs).sum() == best + summary.regret
     changes = np.diff(played, axis=0).any(axis=1).sum()

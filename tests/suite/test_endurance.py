@@ -19,7 +19,16 @@ def reversal():
     return matrix
 
 
-@pairs(examples=ON_EXPERTS)
+@pairs([rule for rule in hn.rules.RULES if "full" not in rule.feedback], ON_EXPERTS)
+@pytest.mark.parametrize("scale", [1, 1e200])
+def test_a_million_rounds_of_chosen_costs_leave_no_overflow(rule, example, reversal, scale):
+    result = example.replay(rule, scale * reversal, cost_range=(0, 1.01 * scale))
+    assert np.isfinite([result.total_cost, result.expected_cost, result.bound]).all()
+    assert result.regret <= result.bound
+    assert (result.costs[-10_000:] < scale / 2).mean() > 0.99
+
+
+@pairs([rule for rule in hn.rules.RULES if "full" in rule.feedback], ON_EXPERTS)
 @pytest.mark.parametrize("scale", [1, 1e200])
 def test_a_million_rounds_leave_no_overflow_or_dead_weight(rule, example, reversal, scale):
     result = example.replay(rule, scale * reversal)

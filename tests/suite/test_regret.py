@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -49,7 +51,15 @@ def test_mean_regret_is_under_the_mean_bound(rule, example, costs, cost_range, h
         learner = example.learner(rule, seed, cost_range=cost_range)
         for row in matrix:
             learner.update(example.round(row))
-        return learner.summary()
+        summary = learner.summary()
+        if summary.blind:
+            best = (example.vectors() @ matrix.sum(axis=0)).min()
+            return SimpleNamespace(bound=summary.bound, regret=summary.total_cost - best)
+        return summary
+
+    if "full" not in rule.feedback and not example.space.most_ones:
+        assert run(0).bound is None  # the theorem is for vectors of zeros and ones
+        return
 
     # A rule that keeps its coins has rare, very bad runs, so draw until the mean is beyond doubt.
     runs = [run(seed) for seed in range(SEEDS)]

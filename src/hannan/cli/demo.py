@@ -12,6 +12,7 @@ COMMANDS = (
     "choose hosts.csv --seed 1",
     "choose hosts.csv --seed 1 --rule auto --rule leader --rule hedge --rule ftpl",
     "choose hosts.csv --top 2 --seed 1",
+    "choose hosts.csv --feedback chosen --seed 1",
     "route roads.csv road_times.csv --from home --to work --undirected --seed 1",
     "tree lookups.txt --seed 1 --rule auto --rule splay --rule balanced",
     "rank lookups.txt --seed 1 --rule auto --rule move-to-front",

@@ -45,7 +45,7 @@ def match_answer(
 ) -> None:
     """Write the costs of the chosen coordinates, and NaN elsewhere. A missing one is a failure."""
     out.fill(np.nan)
-    if len(chosen) == 1 and type(costs) is float and costs == costs:
+    if len(chosen) == 1 and isinstance(costs, float) and costs == costs:
         out[chosen[0]] = costs
         return
     names = [space.names[each] for each in chosen]
@@ -65,5 +65,6 @@ def match_answer(
             f"Give a cost for each {space.noun} chosen, by name or in this order: {listing(names)}."
         )
     for column, name, cell in zip(chosen, names, cells, strict=True):
-        value = read_cell(cell, name, failed)
+        plain = isinstance(cell, float) or (type(cell) is int and abs(cell) < 2**53)
+        value = cell if plain else read_cell(cell, name, failed)
         out[column] = FAILED if np.isnan(value) else value

@@ -24,6 +24,7 @@ from hannan.rules import Leader
 from hannan.rules.batching import batched
 from hannan.rules.delaying import Delayed
 from hannan.spaces.base import Space
+from hannan.spaces.experts import Experts
 from hannan.spaces.hindsight import Hindsight
 from hannan.spaces.keyed import Keyed
 
@@ -69,6 +70,12 @@ class Game(Generic[A]):
         return np.asarray(self.loop.round.rows[0])
 
     @cached_property
+    def answer(self) -> Callable[[int], int] | None:
+        """On options, a whole step of chosen feedback is one call."""
+        _ = self.row  # it writes there
+        return native(self.loop.answer) if isinstance(self.space, Experts) else None
+
+    @cached_property
     def overlap(self) -> Callable[[int], int]:
         if isinstance(self.space, Keyed) or self.terms.delay:
             raise InputError("Tickets are not for trees, lists or a fixed delay. Use update.")
@@ -76,8 +83,13 @@ class Game(Generic[A]):
 
     def step(self, costs: Any) -> None:
         if self.terms.feedback == "chosen":
-            self.prepare()
-            give_answer(self, self.play, 1, self.loop.action.chosen(), costs)
+            if isinstance(costs, float) and costs == costs and (answer := self.answer):
+                self.loop.reading = costs
+                if outcome := answer(0):
+                    raise self.refusal(outcome)
+            else:
+                self.prepare()
+                give_answer(self, self.play, 1, self.loop.action.chosen(), costs)
             return
         row = self.row
         if type(costs) is np.ndarray and costs.shape == row.shape and costs.dtype is _FLOAT:

@@ -38,6 +38,7 @@ class Loop(Struct):
     unproved: bool
     blind: bool
     """Whether some costs were never seen, so that `totals` means nothing."""
+    reading: float
     ticket: Floats
     entries: Floats
     """The rule's marks for a decision in flight, and its vector."""
@@ -69,6 +70,7 @@ class Loop(Struct):
         "chances",
         "ticket",
         "entries",
+        "reading",
     }
 
     def __init__(self, space: Space[Any], player: Player, round: Readings) -> None:
@@ -139,6 +141,19 @@ class Loop(Struct):
         turn.number += 1
         self.decided = self.promised = False
         return changed
+
+    def answer(self, _: int) -> int:
+        """Play a round in which the one coordinate chosen cost `reading`, and no other is seen."""
+        filler, row, was_blind = self.round.filler, self.round.rows[0], self.blind
+        self.decide()
+        fill(self.entries, 0.0)
+        self.action.add_to(self.entries, 1.0)
+        for i in range(len(row)):
+            row[i] = self.reading if self.entries[i] else nan
+        filler.glimpse = self.blind = True
+        outcome = self.play(1)
+        filler.glimpse, self.blind = False, was_blind or not outcome
+        return outcome
 
     def overlap(self, move: int) -> int:
         """Make one of the moves on the decision in `ticket` and `entries`. Costs are in row 0."""

@@ -12,9 +12,9 @@ from hannan.rules.base import Setting
 from hannan.spaces import Experts, TopK
 from hannan.spaces.parts import Action, Oracle, Round, Turn
 
-_BOLDNESS = 0.35
+_BOLDNESS = 0.22
 """The noise, in standard errors. Thompson's own 1 explores more than pays."""
-_PATIENCE = 5.0
+_PATIENCE = 7.0
 _HOPE = 0.5
 """An unmeasured edge is taken to cost at least this share of what is likely."""
 _BITS = 2**21 - 1
@@ -60,7 +60,7 @@ class AutoOnChosen(Bandit):
     def period(self) -> float:
         """About how long a coordinate that looks dear goes untried."""
         size = len(self.weights)
-        return size + _PATIENCE * sqrt(size * (self.issued + 1) / (1 + 1.4 * self.levels.changes))
+        return size + _PATIENCE * sqrt(size * (self.issued + 1) / (1 + self.levels.changes))
 
     def survey(self) -> None:
         """Find what to expect of the unmeasured, and the cost at which any coordinate would do."""
@@ -85,12 +85,17 @@ class AutoOnChosen(Bandit):
         span = max(high - low, abs(low), abs(high)) if low <= high else 0.0
         return span if span else 1.0
 
+    def failure(self, span: float) -> float:
+        """The weight of a sure failure, above any reading."""
+        if self.relative:
+            return max(self.levels.highest, -span) + span / 8
+        return 3.0 * len(self.weights) * span  # one failed edge outweighs a route of sound ones
+
     def decide(self, turn: Turn, action: Action) -> None:
         self.survey()
         levels, key = self.levels, derive(self.key, turn.number)
         now, period, span, toll = self.issued + 1.0, self.period(), self.span(), levels.echo.toll()
-        # One failed edge must outweigh a whole route of sound ones.
-        failure = (3.0 if self.relative else 3.0 * len(self.weights)) * span
+        failure = self.failure(span)
         for i in range(len(self.weights)):
             bits, idle = derive(key, i), now - self.tried_at[i]
             # Three uniform numbers add up to a bell from -3 to 3.

@@ -6,12 +6,12 @@ from hannan.engine.arrays import Floats, floats
 from hannan.engine.struct import Struct
 
 _MEMORY = 200.0
-_POOLED_READINGS = 2.0
-_DRIFT = 0.2
+_POOLED_READINGS = 1.0
+_DRIFT = 0.6
 """The variance that a period without a reading adds to a mean, in squared deviations."""
-_CLIP, _OUTLIER = 2.3, 20.0
+_CLIP, _OUTLIER = 2.6, 30.0
 """The most deviations that one reading counts for: in tests, and in means."""
-_SLACK, _ALARM = 1.0, 11.0
+_SLACK, _ALARM = 1.3, 15.0
 
 
 class Shift(Struct):
@@ -143,7 +143,7 @@ class Levels(Struct):
             miss = max(-_OUTLIER * unit, min(_OUTLIER * unit, miss))
         self.means[i] += miss / count
         # A reading that persists is less news each time.
-        surprise *= 1 - 0.3 * max(0.0, self.echo.persistence)
+        surprise *= 1 - 0.5 * max(0.0, self.echo.persistence)
         if self.up.alarms(i, cost, surprise):
             self.restart(i, self.up)
         elif self.down.alarms(i, cost, -surprise):

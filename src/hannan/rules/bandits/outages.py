@@ -3,7 +3,7 @@
 from hannan.engine.arrays import Floats, floats
 from hannan.engine.struct import Struct
 
-_GAIN, _LEAST_REST = 0.05, 8.0
+_GAIN, _LEAST_REST = 0.05, 20.0
 
 
 class Outages(Struct):
