@@ -53,6 +53,7 @@ def test_the_output_says_what_was_hidden(run):
     [
         ("--feedback chosen --rule hedge", "These rules do: auto, exp3, tsallis, resampling"),
         ("--feedback full --rule exp3", "does not learn from full feedback"),
+        ("--feedback chosen --rule auto:sticky=true", "takes no parameters"),
         ("--delay=-1", "whole number"),
     ],
 )

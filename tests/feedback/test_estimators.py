@@ -20,7 +20,7 @@ def at_totals(space, rule, totals, seed=0, **terms):
     return learner
 
 
-@pairs(BANDITS, UNKEYED)
+@pairs(BANDITS, UNKEYED, "chosen")
 @pytest.mark.parametrize("delay", [0, 3])
 def test_hidden_cells_change_no_decision(rule, example, delay):
     matrix = example.random(300) * np.geomspace(0.3, 5, 300)[:, None]
@@ -98,8 +98,16 @@ def test_ten_million_rounds_give_no_overflow(rule):
     table[: 10**6, 1] = table[10**6 :, 0] = 1
     result = hn.replay(table, rule=rule(), seed=0, feedback="chosen")
     assert np.isfinite([result.total_cost, result.expected_cost, *result.tuning.values()]).all()
-    assert result.regret <= (10_000 if rule.name == "auto" else result.bound)
     assert result.costs[-100_000:].mean() < 0.01
+    if rule.name != "tsallis":  # its bound holds for the mean alone, as the next test shows
+        assert result.regret <= (10_000 if rule.name == "auto" else result.bound)
+
+
+def test_tsallis_keeps_its_bound_on_average_though_not_in_every_run():
+    table = np.eye(2)[1 * (np.arange(20_000) < 4000)]
+    runs = [hn.replay(table, rule="tsallis", seed=seed) for seed in range(300)]
+    regrets = [run.regret for run in runs]
+    assert np.mean(regrets) < runs[0].bound < max(regrets)
 
 
 @pytest.mark.parametrize("rule", ["exp3", "tsallis", "resampling"])

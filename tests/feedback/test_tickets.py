@@ -54,6 +54,17 @@ def test_answers_may_come_late_and_in_any_order(rule, feedback):
         assert summary.best is summary.regret is summary.bound is None
 
 
+@RULES
+def test_a_refused_cost_leaves_a_stepping_learner_unchanged(rule):
+    player, twin = learner(rule), learner(rule)
+    for _ in range(30):
+        with pytest.raises(hn.InputError, match="must be finite"):
+            player.update(float("inf"))
+        assert player.summary().to_dict() == twin.summary().to_dict()
+        player.update(COSTS[player.decide()])
+        twin.update(COSTS)
+
+
 def test_a_ticket_told_twice_or_of_another_learner_is_refused():
     player, other = learner(), learner()
     ticket, foreign = player.ask(), other.ask()
@@ -211,4 +222,4 @@ def test_options_may_join_or_close_while_tickets_are_open(rule):
     ticket = player.ask(unavailable=["a", "b"])
     player.add(*"defghi")
     assert player.tell(ticket, 0.5)
-    assert (ticket.action, player.ask(unavailable="a b c d e f g h".split()).action) == ("c", "i")
+    assert (ticket.action, player.ask(unavailable=list("abcdefgh")).action) == ("c", "i")

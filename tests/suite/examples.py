@@ -125,7 +125,7 @@ EXAMPLES = [
 BATCHED = {hn.Trees: ("adaptive-ftpl", "hedge"), hn.Rankings: ("leader",)}
 
 
-def variants(rule, space):
+def variants(rule, space, feedback=None):
     """A rule as it comes, and with each other switch or named choice that the space accepts."""
     yield rule
     for field in dataclasses.fields(rule):
@@ -138,19 +138,19 @@ def variants(rule, space):
         for choice in choices:
             variant = dataclasses.replace(rule, **{field.name: choice})
             try:
-                hn.Learner(space, variant)
+                hn.Learner(space, variant, feedback=feedback)
             except hn.InputError:
                 continue
             yield variant
 
 
-def pairs(rules=hn.rules.RULES, examples=EXAMPLES):
+def pairs(rules=hn.rules.RULES, examples=EXAMPLES, feedback=None):
     """Runs a test with each `rule` on each `example` that it fits."""
     cases = [
         pytest.param(variant, example, id=f"{variant}-{type(example.space).__name__}")
         for example in examples
         for rule in rules
         if rule().fits(example.space)
-        for variant in variants(rule(), example.space)
+        for variant in variants(rule(), example.space, feedback)
     ]
     return pytest.mark.parametrize(("rule", "example"), cases)

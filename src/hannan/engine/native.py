@@ -40,6 +40,16 @@ def native(method: Callable[[int], int]) -> Callable[[int], int]:
     return transactional(bound, struct)
 
 
+def brief(method: Callable[[int], int]) -> Callable[[], int]:
+    """Like `native`, given 0, at half the overhead: it converts nothing and keeps the GIL."""
+    entry = native(method)
+    if not isinstance(entry, functools.partial):  # plain Python, or guarded against callbacks
+        return functools.partial(entry, 0)
+    function: Any = ctypes.cast(entry.func, ctypes.PYFUNCTYPE(ctypes.c_int64))  # type: ignore
+    function.argtypes, function.keeps_alive = None, entry
+    return functools.partial(function, *entry.args, ctypes.c_int64(0))
+
+
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 

@@ -62,6 +62,11 @@ class Struct:
         fields = {name: getattr(self, name) for name in self.layout if name not in self.transient}
         return {name: each for name, each in fields.items() if not isinstance(each, Struct | tuple)}
 
+    def cell(self, name: str) -> Any:
+        """An int or bool field as a view of one word, which is quicker to read."""
+        word = self.layout[name].word
+        return self.__dict__["q"][word : word + 1]
+
     def regions(self) -> list[memoryview]:
         """The memory that holds the state."""
         arrays = (each for each in self.state().values() if isinstance(each, np.ndarray))

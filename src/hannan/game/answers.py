@@ -65,6 +65,8 @@ def match_answer(
             f"Give a cost for each {space.noun} chosen, by name or in this order: {listing(names)}."
         )
     for column, name, cell in zip(chosen, names, cells, strict=True):
-        plain = isinstance(cell, float) or (type(cell) is int and abs(cell) < 2**53)
-        value = cell if plain else read_cell(cell, name, failed)
-        out[column] = FAILED if np.isnan(value) else value
+        if isinstance(cell, float) or (type(cell) is int and abs(cell) < 2**53):
+            value = float(cell)
+        else:
+            value = read_cell(cell, name, failed)
+        out[column] = FAILED if value != value else value

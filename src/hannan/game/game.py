@@ -18,6 +18,7 @@ from hannan.game.filling import LARGEST_COST, Filler
 from hannan.game.loop import Loop
 from hannan.game.matching import check_closable, match_names, match_row
 from hannan.game.readings import Readings
+from hannan.game.shortcut import Shortcut
 from hannan.game.terms import Terms
 from hannan.game.tickets import Tickets
 from hannan.rules import Leader
@@ -35,6 +36,8 @@ _FLOAT = np.dtype(np.float64)
 
 class Game(Generic[A]):
     feed: type[Readings] = Readings
+    standing: Shortcut | None = None
+    """The shortcut, once a step has needed it: merely deciding should not compile it."""
 
     def __init__(self, space: Space[A], terms: Terms, integrate: bool = True) -> None:
         self.space, self.terms = space, terms
@@ -70,10 +73,10 @@ class Game(Generic[A]):
         return np.asarray(self.loop.round.rows[0])
 
     @cached_property
-    def answer(self) -> Callable[[int], int] | None:
-        """On options, a whole step of chosen feedback is one call."""
-        _ = self.row  # it writes there
-        return native(self.loop.answer) if isinstance(self.space, Experts) else None
+    def shortcut(self) -> Shortcut | None:
+        if self.terms.feedback == "chosen" and isinstance(self.space, Experts):
+            self.standing = Shortcut(self.loop, self.row)
+        return self.standing
 
     @cached_property
     def overlap(self) -> Callable[[int], int]:
@@ -82,14 +85,14 @@ class Game(Generic[A]):
         return native(self.loop.overlap)
 
     def step(self, costs: Any) -> None:
+        if isinstance(costs, float) and costs == costs and (shortcut := self.shortcut):
+            shortcut.reading[0] = costs
+            if outcome := shortcut.answer():
+                raise self.refusal(outcome)
+            return
         if self.terms.feedback == "chosen":
-            if isinstance(costs, float) and costs == costs and (answer := self.answer):
-                self.loop.reading = costs
-                if outcome := answer(0):
-                    raise self.refusal(outcome)
-            else:
-                self.prepare()
-                give_answer(self, self.play, 1, self.loop.action.chosen(), costs)
+            self.prepare()
+            give_answer(self, self.play, 1, self.loop.action.chosen(), costs)
             return
         row = self.row
         if type(costs) is np.ndarray and costs.shape == row.shape and costs.dtype is _FLOAT:
@@ -105,6 +108,8 @@ class Game(Generic[A]):
 
     def decision(self) -> A:
         """The action for the coming round."""
+        if (shortcut := self.standing) and shortcut.decided[0]:
+            return self.space.names[shortcut.index[0]]  # type: ignore[no-any-return]
         if not self.loop.decided:
             self.prepare()
         return self.space.present(self.loop.action)

@@ -38,7 +38,6 @@ class Loop(Struct):
     unproved: bool
     blind: bool
     """Whether some costs were never seen, so that `totals` means nothing."""
-    reading: float
     ticket: Floats
     entries: Floats
     """The rule's marks for a decision in flight, and its vector."""
@@ -70,7 +69,6 @@ class Loop(Struct):
         "chances",
         "ticket",
         "entries",
-        "reading",
     }
 
     def __init__(self, space: Space[Any], player: Player, round: Readings) -> None:
@@ -143,13 +141,14 @@ class Loop(Struct):
         return changed
 
     def answer(self, _: int) -> int:
-        """Play a round in which the one coordinate chosen cost `reading`, and no other is seen."""
+        """Play a round that shows one cost, the chosen option's, given at the start of row 0."""
         filler, row, was_blind = self.round.filler, self.round.rows[0], self.blind
+        reading = row[0]
         self.decide()
         fill(self.entries, 0.0)
         self.action.add_to(self.entries, 1.0)
         for i in range(len(row)):
-            row[i] = self.reading if self.entries[i] else nan
+            row[i] = reading if self.entries[i] else nan
         filler.glimpse = self.blind = True
         outcome = self.play(1)
         filler.glimpse, self.blind = False, was_blind or not outcome
