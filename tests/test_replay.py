@@ -43,6 +43,8 @@ def test_every_form_of_a_table_gives_the_same_result(table):
         "best_cost": 97,
         "best_exact": True,
         "oblivious": False,
+        "feedback": "full",
+        "delay": 0,
         "regret": 64,
         "average_regret": 64 / 3,
         "bound": 61 * 3,
