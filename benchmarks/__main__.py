@@ -8,7 +8,17 @@ import numpy as np
 
 from benchmarks.timing import HEADER
 
-TOPICS = ["choosing", "routes", "structures", "combining", "files", "state", "reports", "lab"]
+TOPICS = [
+    "choosing",
+    "routes",
+    "structures",
+    "combining",
+    "feedback",
+    "files",
+    "state",
+    "reports",
+    "lab",
+]
 
 seed = secrets.randbits(32)
 print(f"Inputs drawn from seed {seed}.")

@@ -140,6 +140,20 @@ class Loop(Struct):
         self.decided = self.promised = False
         return changed
 
+    def answer(self, _: int) -> int:
+        """Play a round that shows one cost, the chosen option's, given at the start of row 0."""
+        filler, row, was_blind = self.round.filler, self.round.rows[0], self.blind
+        reading = row[0]
+        self.decide()
+        fill(self.entries, 0.0)
+        self.action.add_to(self.entries, 1.0)
+        for i in range(len(row)):
+            row[i] = reading if self.entries[i] else nan
+        filler.glimpse = self.blind = True
+        outcome = self.play(1)
+        filler.glimpse, self.blind = False, was_blind or not outcome
+        return outcome
+
     def overlap(self, move: int) -> int:
         """Make one of the moves on the decision in `ticket` and `entries`. Costs are in row 0."""
         if move == ISSUE:
