@@ -96,7 +96,7 @@ def replay(
     game, readings, mask, course = _play_rounds(space, terms, readings, mask, progress, checkpoints)
     if unavailable is not None and not is_mask:
         game.close(unavailable)
-    integrate = _integrator(game, readings, mask) if terms.rule.slow_to_integrate else None
+    integrate = _integrator(game, readings, mask) if terms.rule.slow_to_integrate(space) else None
     retrace = (lambda: course) if course else partial(_retrace, game, readings, mask)
     rounds = Rounds(game.loop.paid[:, 0], game.loop.marks)
     return Result(game, readings, rounds, integrate, retrace)

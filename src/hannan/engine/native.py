@@ -41,14 +41,14 @@ def native(method: Callable[[int], int]) -> Callable[[int], int]:
     return transactional(bound, struct)
 
 
-def brief(method: Callable[[int], int]) -> Callable[[], int]:
-    """Like `native`, given 0, at half the overhead: it converts nothing and keeps the GIL."""
+def brief(method: Callable[[int], int], argument: int) -> Callable[[], int]:
+    """Like `native`, for one argument and at half the overhead: it keeps the GIL."""
     entry = native(method)
     if not isinstance(entry, functools.partial):  # plain Python, or guarded against callbacks
-        return functools.partial(entry, 0)
+        return functools.partial(entry, argument)
     function: Any = ctypes.cast(entry.func, ctypes.PYFUNCTYPE(ctypes.c_int64))  # type: ignore
     function.argtypes, function.keeps_alive = None, entry
-    return functools.partial(function, *entry.args, ctypes.c_int64(0))
+    return functools.partial(function, *entry.args, ctypes.c_int64(argument))
 
 
 def cores() -> int:

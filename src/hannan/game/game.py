@@ -31,13 +31,9 @@ from hannan.spaces.keyed import Keyed
 
 A = TypeVar("A")
 
-_FLOAT = np.dtype(np.float64)
-
 
 class Game(Generic[A]):
     feed: type[Readings] = Readings
-    standing: Shortcut | None = None
-    """The shortcut, once a step has needed it: merely deciding should not compile it."""
 
     def __init__(self, space: Space[A], terms: Terms, integrate: bool = True) -> None:
         self.space, self.terms = space, terms
@@ -74,9 +70,7 @@ class Game(Generic[A]):
 
     @cached_property
     def shortcut(self) -> Shortcut | None:
-        if self.terms.feedback == "chosen" and isinstance(self.space, Experts):
-            self.standing = Shortcut(self.loop, self.row)
-        return self.standing
+        return Shortcut(self.loop) if isinstance(self.space, Experts) else None
 
     @cached_property
     def overlap(self) -> Callable[[int], int]:
@@ -85,22 +79,19 @@ class Game(Generic[A]):
         return native(self.loop.overlap)
 
     def step(self, costs: Any) -> None:
-        if isinstance(costs, float) and costs == costs and (shortcut := self.shortcut):
-            shortcut.reading[0] = costs
-            if outcome := shortcut.answer():
-                raise self.refusal(outcome)
-            return
-        if self.terms.feedback == "chosen":
-            self.prepare()
-            give_answer(self, self.play, 1, self.loop.action.chosen(), costs)
-            return
-        row = self.row
-        if type(costs) is np.ndarray and costs.shape == row.shape and costs.dtype is _FLOAT:
-            row[...] = costs
-        else:
+        row, shortcut = self.row, self.shortcut
+        if self.terms.feedback == "full":
             match_row(costs, self.space, self.terms.failed, row)
-        if (outcome := self.play(1)) > status.EMPTY:
+            outcome = shortcut.play_row() if shortcut else self.play(1)
+        elif shortcut and isinstance(costs, float) and costs == costs:
+            row[0] = costs
+            outcome = shortcut.answer()
+        else:
+            self.prepare()
+            return give_answer(self, self.play, 1, self.loop.action.chosen(), costs)
+        if outcome > status.EMPTY:
             raise self.refusal(outcome)
+        return None
 
     def prepare(self) -> None:
         if not self.loop.decided and (outcome := self.play(0)):
@@ -108,7 +99,7 @@ class Game(Generic[A]):
 
     def decision(self) -> A:
         """The action for the coming round."""
-        if (shortcut := self.standing) and shortcut.decided[0]:
+        if (shortcut := self.shortcut) and shortcut.decided[0]:
             return self.space.names[shortcut.index[0]]  # type: ignore[no-any-return]
         if not self.loop.decided:
             self.prepare()

@@ -13,6 +13,8 @@ from hannan.spaces.base import Space
 from hannan.tables import Table
 from hannan.tables.arrays import as_matrix
 
+_FLOAT = np.dtype(np.float64)
+
 
 def match_columns(table: Table, space: Space[Any]) -> Ints:
     """The coordinate of each column, or nothing if the columns are the coordinates in order."""
@@ -60,6 +62,9 @@ def merge_directions(table: Table, space: Space[Any]) -> Table:
 
 def match_row(costs: Any, space: Space[Any], failed: tuple[Any, ...], out: Floats) -> None:
     """Write one round: a mapping, a Series, or a sequence in the space's order."""
+    if type(costs) is np.ndarray and costs.dtype is _FLOAT and costs.shape == out.shape:
+        out[...] = costs
+        return None
     if type(costs) is dict and len(costs) == len(out):
         try:  # the usual case: every name as the space spells it, and plain numbers
             return struct.pack_into(

@@ -1,8 +1,8 @@
-"""Steps on options with chosen feedback, where Python's own overhead is most of the time."""
+"""Steps on options, where Python's own overhead is most of the time."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import cached_property
 
-from hannan.engine.arrays import Floats
 from hannan.engine.native import brief
 from hannan.game.loop import Loop
 
@@ -10,7 +10,14 @@ from hannan.game.loop import Loop
 class Shortcut:
     """A step is one write and one call, and its next decision two reads."""
 
-    def __init__(self, loop: Loop, row: Floats) -> None:
-        self.reading: Any = row.data
-        self.answer = brief(loop.answer)
+    def __init__(self, loop: Loop) -> None:
+        self._loop = loop
         self.decided, self.index = loop.cell("decided"), loop.action.cell("index")
+
+    @cached_property
+    def play_row(self) -> Callable[[], int]:
+        return brief(self._loop.play, 1)
+
+    @cached_property
+    def answer(self) -> Callable[[], int]:
+        return brief(self._loop.answer, 0)

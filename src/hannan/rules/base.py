@@ -125,13 +125,16 @@ class Rule(Described, ABC):
 
     feedback: ClassVar[tuple[str, ...]] = ("full",)
     """What the rule can learn from, its own kind first: all the costs, or the chosen ones."""
-    slow_to_integrate: ClassVar[bool] = False
 
     @abstractmethod
     def player(self, setting: Setting) -> Player: ...
 
     def fits(self, space: Space[Any]) -> bool:
         return not space.grows
+
+    def slow_to_integrate(self, space: Space[Any]) -> bool:
+        """Whether averaging over the coins is extra work, which a replay puts off."""
+        return False
 
     def arena(self, space: Space[A]) -> Space[A]:
         """The space as this rule plays on it."""

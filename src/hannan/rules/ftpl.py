@@ -15,6 +15,9 @@ from hannan.rules.tuning import Epochs, Tuned
 from hannan.spaces.experts import Experts
 from hannan.spaces.parts import Action, Oracle, Round, Turn
 
+MOST_INTEGRATED = 64
+"""Past so many options, averaging over the coins would take fifty times as long as deciding."""
+
 _ANY_SPACE = {"uniform": noise.Uniform, "exponential": noise.Exponential}
 _EXPERTS = {
     "geometric": noise.GeometricBonus,
@@ -45,7 +48,6 @@ class Ftpl(HorizonRule):
     """
 
     name = "ftpl"
-    slow_to_integrate = True
     epsilon: float | None = None
     noise: Literal["geometric", "exponential", "gumbel", "uniform"] | None = None
     redraw: bool = False
@@ -60,6 +62,9 @@ class Ftpl(HorizonRule):
     def oblivious(self) -> bool:
         return not self.redraw
 
+    def slow_to_integrate(self, space: Space[Any]) -> bool:
+        return isinstance(space, Experts) and space.dimension <= MOST_INTEGRATED
+
     def player(self, setting: Setting) -> Player:
         kinds = _EXPERTS if isinstance(setting.space, Experts) else _ANY_SPACE
         kind = kinds.get(str(self.noise or ("geometric" if kinds is _EXPERTS else "uniform")))
@@ -68,7 +73,8 @@ class Ftpl(HorizonRule):
         if kind is noise.GeometricBonus:
             self.require("epsilon", high=1)
         player = FtplPlayer(setting, kind(setting.space, self.epsilon, self.rounds(setting)))
-        player.redraw, player.integrate = self.redraw, setting.integrate
+        player.redraw = self.redraw
+        player.integrate = setting.integrate and self.slow_to_integrate(setting.space)
         given = self.epsilon is not None
         if issubclass(kind, noise.ExponentialBonus):
             return Epochs(player, setting, guess=float(given))
