@@ -12,6 +12,7 @@ from hannan.errors import InputError
 from hannan.rules import noise
 from hannan.rules.base import HorizonRule, Player, Setting
 from hannan.rules.tuning import Epochs, Tuned
+from hannan.spaces.base import Space
 from hannan.spaces.experts import Experts
 from hannan.spaces.parts import Action, Oracle, Round, Turn
 
