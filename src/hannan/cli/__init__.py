@@ -2,15 +2,13 @@
 
 import os
 import sys
-from importlib import metadata
 from pathlib import Path
 
 from cyclopts import App, CycloptsError, Parameter
 
 from hannan import rules
-from hannan.cli import choose, combine, keys, route, show
+from hannan.cli import choose, keys, route
 from hannan.cli.demo import run_demo
-from hannan.cli.lab import build_lab
 from hannan.cli.options import join_range, rule_help
 from hannan.cli.printing import note
 from hannan.engine.native import compile_listeners
@@ -19,13 +17,14 @@ from hannan.errors import InputError
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 
-def build_app() -> App:
+def build_app(command: str = "") -> App:
+    """Given the command to run, it leaves out others that are slow to import."""
     app = App(
         name="hannan",
         help="Repeated decisions under uncertainty, with a proved bound on every run.",
         help_format="plaintext",
         help_epilogue=rule_help(rules.RULES),
-        version=lambda: metadata.version("hannan"),
+        version=_version,
         default_parameter=Parameter(negative=(), show_default=False),
         result_action="return_value",
     )
@@ -33,8 +32,16 @@ def build_app() -> App:
     app.command(route.route)
     app.command(keys.tree)
     app.command(keys.rank)
+    if command in ("choose", "route", "tree", "rank"):
+        return app
+    from hannan.cli import combine, show
+
     app.command(combine.combine, help_epilogue=combine.HELP)
     app.command(show.show)
+    if command in ("combine", "show"):
+        return app
+    from hannan.cli.lab import build_lab
+
     app.command(build_lab())
 
     @app.command
@@ -52,7 +59,7 @@ def main(arguments: list[str] | None = None) -> int:
     compile_listeners[:] = [_say_compiling]
     try:
         tokens = join_range(sys.argv[1:] if arguments is None else arguments)
-        code = build_app()(tokens, exit_on_error=False, print_error=False)
+        code = build_app(*tokens[:1])(tokens, exit_on_error=False, print_error=False)
         sys.stdout.flush()
     except (InputError, CycloptsError) as error:
         note(f"Error: {error}")
@@ -66,6 +73,12 @@ def main(arguments: list[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
     return int(code or 0)
+
+
+def _version() -> str:
+    from importlib import metadata
+
+    return metadata.version("hannan")
 
 
 def _say_compiling() -> None:

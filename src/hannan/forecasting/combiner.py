@@ -2,16 +2,15 @@
 
 import heapq
 import threading
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from hannan.engine.arrays import Floats
-from hannan.engine.native import native
+from hannan.engine.native import brief
 from hannan.errors import InputError
 from hannan.forecasting import rules
 from hannan.forecasting.case import LARGEST_VALUE
@@ -92,14 +91,14 @@ class Combiner:
         self._space, self.experts = space, list(space.names)
         panel = Panel(space.dimension, self._loss, self.block * (self.block > 1))
         self._stepper = Stepper(Desk(self.rule.mixer(panel), self.rule.takes_blanks))
-        self.__dict__.pop("_step", None)
+        self.__dict__.pop("_steps", None)
 
     @cached_property
-    def _step(self) -> Any:
-        return native(self._stepper.step)
+    def _steps(self) -> dict[int, Callable[[], int]]:
+        return {each: brief(self._stepper.step, each) for each in (ISSUE, SCORE, LEARN)}
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: each for name, each in vars(self).items() if name not in ("_lock", "_step")}
+        return {name: each for name, each in vars(self).items() if name not in ("_lock", "_steps")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state, _lock=threading.RLock())
@@ -122,13 +121,15 @@ class Combiner:
                 table = Forecasts(record[None, FORECASTS:], np.zeros(1), self.experts)
                 reason = str(refusal(self.rule, table, 0))
                 raise InputError(reason.replace("row 1, column", "The forecast of"))
-            self._note_suspect(record, key)
+            if self._stepper.desk.case.suspect:
+                self._note_suspect(record, key)
             queued = self.block > 1 or self.delay > 0
-            key = _Unkeyed(self.rounds * queued) if key is None else key
+            if key is None:
+                key = _Unkeyed(self.rounds) if queued else _LATEST
             self._pending[key] = self._stepper.record.copy()
             if len(self._pending) > MOST_PENDING:
                 del self._pending[next(iter(self._pending))]
-            forecast = float(self._stepper.record[COMBINED])
+            forecast = self._stepper.record.item(COMBINED)
             self.rounds, self._latest = self.rounds + 1, record
             self._learn_due()
             return forecast
@@ -138,14 +139,15 @@ class Combiner:
         with self._lock:
             value = _as_actual(actual)
             if key is None:
-                key = next((each for each in self._pending if type(each) is _Unkeyed), None)
+                unkeyed = (each for each in self._pending if type(each) is _Unkeyed)
+                key = _LATEST if _LATEST in self._pending else next(unkeyed, None)
             if key not in self._pending:
                 named = "" if key is None else f" with the key {key!r}"
                 raise InputError(f"No forecast{named} awaits an outcome. Call predict first.")
             record = self._pending.pop(key)
             record[ACTUAL] = value
             self._run(SCORE, record)
-            heapq.heappush(self._due, (record[NUMBER], record))
+            heapq.heappush(self._due, (record.item(NUMBER), record))
             self._learn_due()
 
     def _learn_due(self) -> None:
@@ -157,7 +159,7 @@ class Combiner:
 
     def _note_suspect(self, record: Floats, key: Hashable) -> None:
         case, number = self._stepper.desk.case, int(record[NUMBER]) + 1
-        if case.suspect and len(self._suspects) < MOST_SUSPECTS:
+        if len(self._suspects) < MOST_SUSPECTS:
             value = [*record[FORECASTS:], record[ACTUAL]][case.suspect - 1]
             self._suspects.append(
                 {
@@ -170,9 +172,8 @@ class Combiner:
         case.suspect = 0
 
     def _run(self, operation: int, record: Floats) -> int:
-        self._stepper.record[len(record) :] = np.nan
-        self._stepper.record[: len(record)] = record
-        return int(self._step(operation))
+        self._stepper.record[...] = record
+        return self._steps[operation]()
 
     def add(self, *experts: Hashable) -> None:
         """Let new experts join, with nothing for or against them."""
@@ -186,6 +187,9 @@ class Combiner:
             mixer.scalars[:] = old.desk.mixer.scalars
             mixer.welcome(known)
             self._stepper.scorer.sums[[*range(known), -2, -1]] = old.scorer.sums
+            asleep = np.full(len(experts), np.nan)
+            self._pending = {key: np.append(each, asleep) for key, each in self._pending.items()}
+            self._due = [(number, np.append(each, asleep)) for number, each in self._due]
             self._latest = np.append(self._latest, np.zeros(len(experts)) + self._latest[-1])
 
     def save(self, path: str | Path) -> None:
@@ -205,10 +209,7 @@ class Combiner:
             record = Record({"kind": "combiner", "settings": settings, "rounds": self.rounds})
             record.facts |= {name: encode(each) for name, each in lists.items()}
             rounds = [self._latest, *self._pending.values(), *(each for _, each in self._due)]
-            table = np.full((len(rounds), len(self._latest)), np.nan)
-            for row, each in zip(table, rounds, strict=True):
-                row[: len(each)] = each
-            record.put("combiner", {**self._learned(), "rounds": table})
+            record.put("combiner", {**self._learned(), "rounds": np.array(rounds)})
             write_record(record, path)
 
     @classmethod
@@ -260,15 +261,18 @@ class Combiner:
             return standing
 
 
-@dataclass(frozen=True)
-class _Unkeyed:
+class _Unkeyed(NamedTuple):
     number: int
+    mark: str = "no user's key"
+
+
+_LATEST = _Unkeyed(0)
 
 
 def _as_actual(actual: Any) -> float:
     try:
         value = actual
-        if type(actual) is not float:
+        if not isinstance(actual, float):
             (value,) = as_matrix(np.reshape(np.array(actual), (1, -1)), ())[0]
     except ValueError:
         value = np.inf
