@@ -17,7 +17,7 @@ D, A, H = 2, N * R, harmonic(N)
 K = 2 * log(N) + log(T - 1) - (T - 2) * log(1 - 1 / (T - 1))
 COSTS = np.random.default_rng(0).uniform(0, R, (T, N))
 BEST = COSTS.sum(axis=0).min()
-NAMES = [rule.name for rule in hn.rules.RULES if "full" in rule.feedback]
+NAMES = hn.rules.fitting(hn.Experts(2))
 NOISES = [f"ftpl:noise={noise}" for noise in ("exponential", "gumbel", "uniform")]
 
 

@@ -44,11 +44,13 @@ def test_memory_does_not_grow_with_the_rounds(rule, example):
     for each in rounds[:300]:
         learner.update(each)
     early = len(pickle.dumps(learner))
-    tracemalloc.start()
+    tracemalloc.start(3)
     try:
         for each in rounds:
             learner.update(each)
-        held, _ = tracemalloc.get_traced_memory()
+        # The test runner's own threads allocate too.
+        ours = tracemalloc.Filter(True, f"{hn.__path__[0]}*", all_frames=True)
+        held = sum(each.size for each in tracemalloc.take_snapshot().filter_traces([ours]).traces)
     finally:
         tracemalloc.stop()
     assert held < len(rounds)

@@ -67,9 +67,12 @@ class Space(ABC, Generic[A]):
     def present(self, action: Any) -> A:
         """The action in a holder, as users see it."""
 
-    @abstractmethod
     def history(self, marks: Ints, numbers: Floats) -> tuple[Sequence[Any], Ints]:
-        """A replay's decisions, as the cells that occur and each round's index among them."""
+        """A replay's decisions, as the cells that occur and each round's index among them.
+
+        By default they are not kept, but numbered from 1 as they are used.
+        """
+        return range(int(marks.max()) + 1), marks
 
     def hold(self, action: A, holder: Any) -> None:
         """The reverse of `present`, for rules that users write in Python."""

@@ -148,10 +148,6 @@ class Keyed(Space[A]):
             )
         holder.values[self.indices(list(places))] = list(places.values())
 
-    def history(self, marks: Ints, numbers: Floats) -> tuple[Sequence[Any], Ints]:
-        """Arrangements are too large to keep, so they are numbered from 1 as they are used."""
-        return range(int(marks.max()) + 1), marks
-
     def gauge(self) -> Gauge:
         return PlaceGauge(self.dimension, self.exact)
 
