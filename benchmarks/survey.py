@@ -45,6 +45,7 @@ def peak_bytes(work):
     return peak
 
 
+_READER = "import polars, sys; polars.read_csv(sys.argv[1]).to_numpy()"
 # A child inherits its parent's peak memory, so a small process does the starting.
 _STARTER = """
 import resource, subprocess, sys, time
@@ -59,8 +60,8 @@ def process(*words):
     return tuple(map(float, command(sys.executable, "-Sc", _STARTER, *words)().stdout.split()))
 
 
-def survey(case, rule, data, theirs, reading):
-    """`theirs` is the baseline's time a round, and `reading` that of importing NumPy and Polars."""
+def survey(case, rule, data, theirs):
+    """`theirs` is the baseline's time a round."""
     replay = partial(case.replay, rule)
     replay(data[:10])
     case.steps(rule, data[:10])
@@ -74,6 +75,7 @@ def survey(case, rule, data, theirs, reading):
         with tempfile.TemporaryDirectory() as folder:
             words = HANNAN, *case.command(Path(folder), whole), "--rule", rule
             seconds, most = process(*words)
+            reading = process(sys.executable, "-c", _READER, Path(folder, "input.csv"))[0]
             if seconds > 2:  # it had to compile a part that only the command uses
                 seconds, most = process(*words)
         commanded = f"{duration(seconds)} | {(reading + theirs * rounds) / seconds:.2g}x"
@@ -87,13 +89,12 @@ def survey(case, rule, data, theirs, reading):
 def main(words=()):
     seed = secrets.randbits(32)
     print(f"Inputs drawn from seed {seed}. A ratio is the baseline's time over ours.\n\n{HEADER}")
-    reading = min(process(sys.executable, "-c", "import numpy, polars")[0] for _ in range(3))
     for case in cases(np.random.default_rng(seed)):
         if rules := [r for r in case.rules if all(word in f"{r} {case.name}" for word in words)]:
             data = case.draw(case.most_rounds)
             theirs = per_round(case.baseline, data)[0]
             for rule in rules:
-                print(survey(case, rule, data, theirs, reading), flush=True)
+                print(survey(case, rule, data, theirs), flush=True)
 
 
 if __name__ == "__main__":

@@ -54,15 +54,8 @@ def _sort(table: Forecasts, count: int) -> Order:
     labels = table.times
     if table.cutoffs is not None and labels is not None:
         both = [each.to_frame("") for each in (labels, table.cutoffs)]
-        if (
-            len(
-                {
-                    (c.dtype.is_numeric(), getattr(c.dtype, "time_zone", None))
-                    for c in (labels, table.cutoffs)
-                }
-            )
-            > 1
-        ):
+        types = labels.dtype, table.cutoffs.dtype
+        if len({(each.is_numeric(), getattr(each, "time_zone", None)) for each in types}) > 1:
             raise InputError(
                 f"Columns {labels.name!r} and {table.cutoffs.name!r} cannot be compared. Make both "
                 "numbers, or both dates in one time zone."

@@ -80,7 +80,7 @@ class Book(Struct):
     issued: Ints
     known: Ints
     arrivals: Ints
-    """Each series' rounds, in the order in which their outcomes become known."""
+    """Each series' rounds, in the order in which their outcomes become known; empty if in turn."""
     longest_wait: int
     forecasts: Floats
     actuals: Floats
@@ -128,8 +128,8 @@ class Runner(Struct):
         for step in range(start, stop + 1):
             if step == stop:
                 self.move_state(series, True)
-            while due < stop and (step == stop or self.serves(book.arrivals[due], step)):
-                round, due = book.arrivals[due], due + 1
+            while due < stop and (step == stop or self.serves(self.arrival(due), step)):
+                round, due = self.arrival(due), due + 1
                 row, memo = book.rows[round], self.memos[round & mask]
                 if desk.learn(
                     round, book.forecasts[row], book.slots[round], memo, book.actuals[0, row]
@@ -152,6 +152,9 @@ class Runner(Struct):
                     desk.mixer.weights,
                 )
         return 0
+
+    def arrival(self, due: int) -> int:
+        return int(self.book.arrivals[due]) if len(self.book.arrivals) else due
 
     def serves(self, round: int, step: int) -> bool:
         return bool(round < step and self.book.known[round] <= self.book.issued[step])

@@ -41,7 +41,7 @@ def _arrivals(known: Ints, starts: Ints) -> Ints:
     falls = known[1:] < known[:-1]
     falls[starts[1:-1] - 1] = False
     if not falls.any():
-        return np.arange(len(known))
+        return ints(0)
     return np.lexsort((known, np.arange(len(starts) - 1).repeat(np.diff(starts))))
 
 

@@ -55,9 +55,9 @@ def match_answer(
             raise InputError(f"None of these is the cost of what was chosen: {listing(names)}.")
         cells = [given.get(each) for each in chosen]
     elif np.ndim(costs):
-        cells = list(costs)
-        if len(chosen) != len(cells) == space.dimension:
-            cells = [cells[each] for each in chosen]
+        listed = costs if isinstance(costs, np.ndarray) else list(costs)
+        whole_row = len(chosen) != len(listed) == space.dimension
+        cells = [listed[each] for each in chosen] if whole_row else list(listed)
     else:
         cells = [costs] * (len(chosen) if costs is None else 1)
     if len(cells) != len(chosen):
@@ -65,8 +65,5 @@ def match_answer(
             f"Give a cost for each {space.noun} chosen, by name or in this order: {listing(names)}."
         )
     for column, name, cell in zip(chosen, names, cells, strict=True):
-        if isinstance(cell, float) or (type(cell) is int and abs(cell) < 2**53):
-            value = float(cell)
-        else:
-            value = read_cell(cell, name, failed)
+        value = read_cell(cell, name, failed)
         out[column] = FAILED if value != value else value

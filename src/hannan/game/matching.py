@@ -96,7 +96,7 @@ def match_row(costs: Any, space: Space[Any], failed: tuple[Any, ...], out: Float
         )
     out[:] = np.nan
     for column, cell in zip(columns, cells, strict=True):
-        out[column] = cell if type(cell) is float else read_cell(cell, space.names[column], failed)
+        out[column] = read_cell(cell, space.names[column], failed)
     return None
 
 
@@ -125,6 +125,8 @@ def _is_flat_list(costs: Any) -> bool:
 
 
 def read_cell(cell: Any, name: Hashable, failed: tuple[Any, ...]) -> float:
+    if isinstance(cell, float) or (type(cell) is int and abs(cell) < 2**53):
+        return float(cell)
     try:
         return float(as_matrix([[cell]], failed)[0, 0])
     except InputError:

@@ -49,7 +49,7 @@ class Subset(Action):
         return archive.latest
 
     def chosen(self) -> list[int]:
-        return list(self.items[: self.length].tolist())
+        return self.items[: self.length].tolist()  # type: ignore[no-any-return]
 
 
 def archived_subsets(marks: Ints, numbers: Floats) -> tuple[list[tuple[int, ...]], Ints]:

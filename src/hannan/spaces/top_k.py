@@ -1,21 +1,20 @@
 """Several options out of a list."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from math import inf, lgamma
+from math import inf
 from numbers import Integral
 from typing import Any, TypeVar, overload
 
 import numpy as np
 
 from hannan.engine.arrays import Floats, Ints, floats, ints
-from hannan.engine.random import derive, uniform
 from hannan.engine.sorting import select
-from hannan.engine.vectors import count_at_most, dot, fill, total_of
+from hannan.engine.vectors import count_at_most, total_of
 from hannan.errors import InputError
 from hannan.spaces.base import Space
 from hannan.spaces.naming import as_names
 from hannan.spaces.parts import Action, Gauge, Gibbs, Oracle, Round
-from hannan.spaces.soft import soften
+from hannan.spaces.selections import Selections
 from hannan.spaces.subsets import Subset, archived_subsets
 
 N = TypeVar("N", bound=Hashable)
@@ -74,7 +73,7 @@ class TopK(Space[tuple[N, ...]]):
         return Selections(self.dimension, self.k)
 
     def present(self, action: Subset) -> tuple[Any, ...]:
-        return tuple(self.names[each] for each in action.chosen())
+        return tuple(map(self.names.__getitem__, action.chosen()))
 
     def hold(self, action: tuple[Any, ...], holder: Subset) -> None:
         items = np.unique([self.index(name) for name in action])
@@ -134,69 +133,3 @@ class SelectionGauge(Gauge):
         else:
             round.low = total_of(round.costs) - self.left_out * greatest
         round.high = round.low + round.spread
-
-
-class Selections(Gibbs):
-    """The tables go by the first option still on offer, and the number still to pick."""
-
-    least: Floats
-    mass: Floats
-    chances: Floats
-    """The probability of picking that option."""
-    pair: Floats
-    pair_masses: Floats
-    wanted: Floats
-    mean: Floats
-
-    def __init__(self, count: int, k: int) -> None:
-        self.totals, self.mean, self.wanted = floats(count), floats(count), floats(k + 1)
-        self.least, self.mass = np.full((count + 1, k + 1), inf), np.zeros((count + 1, k + 1))
-        self.least[:, 0], self.chances = 0.0, np.zeros((count, k + 1))
-        self.pair, self.pair_masses = floats(2), floats(2)
-        self.log_count = lgamma(count + 1) - lgamma(k + 1) - lgamma(count - k + 1)
-
-    def weigh_by(self, weights: Floats) -> None:
-        least, mass, pair, masses = self.least, self.mass, self.pair, self.pair_masses
-        for i in range(len(weights) - 1, -1, -1):
-            for j in range(1, len(self.wanted)):
-                pair[0], masses[0] = weights[i] + least[i + 1, j - 1], mass[i + 1, j - 1]
-                pair[1], masses[1] = least[i + 1, j], mass[i + 1, j]
-                least[i, j], mass[i, j] = soften(pair, masses, self.rate)
-                self.chances[i, j] = min(pair[0], 1.0)
-
-    def potential(self) -> float:
-        k = len(self.wanted) - 1
-        return float(self.least[0, k] - self.mass[0, k] / self.rate)
-
-    def lowest(self) -> float:
-        cheapest = self.wanted
-        fill(cheapest, inf)
-        cheapest[0] = 0.0
-        for total in self.totals:
-            for j in range(len(cheapest) - 1, 0, -1):
-                cheapest[j] = min(cheapest[j], cheapest[j - 1] + total)
-        return float(cheapest[len(cheapest) - 1])
-
-    def draw(self, key: int, counter: int, action: Any) -> None:
-        coins, action.length = derive(key, counter), 0
-        for i in range(len(self.totals)):
-            if uniform(coins, i) < self.chances[i, len(action.items) - action.length]:
-                action.items[action.length] = i
-                action.length += 1
-
-    def mean_cost(self, costs: Floats) -> float:
-        self.mean_action(self.mean)
-        return dot(self.mean, costs)
-
-    def mean_action(self, out: Floats) -> bool:
-        wanted = self.wanted
-        fill(wanted, 0.0)
-        wanted[len(wanted) - 1] = 1.0
-        for i in range(len(out)):
-            out[i] = 0.0
-            for j in range(1, len(wanted)):
-                picked = wanted[j] * self.chances[i, j]
-                out[i] += picked
-                wanted[j] -= picked
-                wanted[j - 1] += picked
-        return True
