@@ -48,7 +48,8 @@ def axis(title: str = "", log: bool = False) -> Spec:
         "gridcolor": FAINT,
         "zerolinecolor": "#aab2bd",
         "exponentformat": "power" if log else "SI",
-        **({"minorloglabels": "complete"} if log else {}),
+        # Only 1, 2 and 5 in each decade, as all nine labels would collide.
+        **({"minorloglabels": "complete", "dtick": "D2"} if log else {}),
     }
 
 
