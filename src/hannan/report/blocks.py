@@ -72,10 +72,6 @@ class Points:
 class Scatter:
     title: str
     groups: Sequence[Points]
-    x_title: str = ""
-    y_title: str = ""
-    log_x: bool = False
-    log_y: bool = False
 
 
 @dataclass(frozen=True)

@@ -131,8 +131,7 @@ def _scatter(chart: Scatter) -> Spec:
         trace = {"type": "scatter", "mode": "markers", "name": text(group.name, 40)}
         marker = style.marker(i) | ({"size": 4} if len(x) > 300 else {})
         traces.append(trace | {"x": numbers(x), "y": numbers(y), "marker": marker})
-    axes = style.axis(chart.x_title, chart.log_x), style.axis(chart.y_title, chart.log_y)
-    return {"data": traces, "layout": style.layout(*axes, height=400)}
+    return {"data": traces, "layout": style.layout(style.axis(), style.axis(), height=400)}
 
 
 @spec.register
