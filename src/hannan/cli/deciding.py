@@ -49,9 +49,9 @@ class Backtest:
     def finish(self, data: Any, space: Space[Any], write: Writer = write_rounds) -> int:
         results = []
         terms: dict[str, Any] = self.terms | {"checkpoints": bool(self.run.report)}
+        closed = split_names(self.gaps.unavailable, space.names) or None
         for rule in self.rules:
             with printing.progress(str(rule)) as progress:
-                closed = split_names(self.gaps.unavailable, space.names) or None
                 results.append(
                     replay(data, space, rule, unavailable=closed, progress=progress, **terms)
                 )

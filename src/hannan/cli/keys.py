@@ -47,7 +47,7 @@ def tree(
         if exports and len(runner.rules) > 1:
             raise InputError(f"{out} takes one tree. Give one --rule.")
         requests = read_keys(keys, column, sheet)
-        space = Trees(None if grow or runner.run.state else set(requests))
+        space = Trees(_fixed_keys(requests, grow, runner.run))
         return runner.finish(requests, space, _export if exports else write_rounds)
 
 
@@ -82,5 +82,9 @@ def rank(
 
     with deciding(run, [keys]) as runner:
         requests = read_keys(keys, column, sheet)
-        space = Rankings(None if grow or runner.run.state else set(requests))
-        return runner.finish(requests, space)
+        return runner.finish(requests, Rankings(_fixed_keys(requests, grow, runner.run)))
+
+
+def _fixed_keys(requests: list[str], grow: bool, run: Run) -> set[str] | None:
+    """None lets the space grow, as a state must: later runs can bring new keys."""
+    return None if grow or run.state else set(requests)
