@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import gc
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -13,6 +14,7 @@ from numba.core.registry import cpu_target
 
 from hannan.engine import lower_lanes, lower_structs
 from hannan.engine.kernels import KERNELS
+from hannan.engine.lower_functions import Listing, make_callable, translate
 
 __all__ = ["build", "lower_lanes"]
 
@@ -21,13 +23,12 @@ _MEMORY = "memcpy", "memmove", "memset"
 
 def build(shape: Any, method: Any, symbol: str, machine: Any, maths: Collection[str]) -> bytes:
     """Machine code that exports `method(struct, int) -> int` as the C function `symbol`."""
-    with global_compiler_lock, _lean_numba():
+    with global_compiler_lock, _no_collections(), _lean_numba():
         for function in KERNELS:
-            lower_structs.make_callable(function)
-        signature = numba.int64(lower_structs.numba_type(shape), numba.int64)
-        entry = numba.cfunc(signature, **lower_structs.OPTIONS)(method)
-        module = llvm.parse_assembly(entry.inspect_llvm())
-        _hide_all_but(module, entry.native_name, symbol)
+            make_callable(function)
+        entry = translate(method, (lower_structs.numba_type(shape), numba.int64), True)
+        module = _link(entry.library)
+        _hide_all_but(module, entry.fndesc.llvm_cfunc_wrapper_name, symbol)
         _optimise(module, machine)
         needed = {f.name for f in module.functions if f.is_declaration} - {*maths, *_MEMORY}
         if stray := sorted(name for name in needed if not name.startswith("llvm.")):
@@ -36,8 +37,20 @@ def build(shape: Any, method: Any, symbol: str, machine: Any, maths: Collection[
 
 
 @contextlib.contextmanager
+def _no_collections() -> Iterator[None]:
+    """Numba makes millions of objects that stay, and Python would search them all for garbage."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@contextlib.contextmanager
 def _lean_numba() -> Iterator[None]:
-    """Numba would optimise each function anew with every caller, where once at the end is enough.
+    """Numba would optimise its own functions one by one, where once at the end is enough.
 
     It has no option for that, so its settings change, but only while we hold its lock. The code
     generator is our own, as Numba's would keep our level for the user's functions too.
@@ -55,6 +68,19 @@ def _lean_numba() -> Iterator[None]:
 @functools.cache
 def _codegen() -> Any:
     return JITCPUCodegen("hannan")
+
+
+def _link(listing: Listing) -> Any:
+    """Numba's own functions, such as `max`, come in libraries that it has finished."""
+    modules = []
+    for library in listing.libraries():
+        if isinstance(library, Listing):
+            modules += map(llvm.parse_assembly, library.texts)
+        else:
+            modules.append(library._get_module_for_linking().clone())
+    for module in modules[1:]:
+        modules[0].link_in(module)
+    return modules[0]
 
 
 def _hide_all_but(module: Any, entry: str, symbol: str) -> None:

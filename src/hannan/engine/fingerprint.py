@@ -10,7 +10,7 @@ import numpy as np
 
 from hannan.engine.struct import classes_in
 
-_COMPILER = "compiler.py", "lower_lanes.py", "lower_structs.py"
+_COMPILER = "compiler.py", "lower_functions.py", "lower_lanes.py", "lower_structs.py"
 
 
 def fingerprint(shape: Any, method: FunctionType) -> str:

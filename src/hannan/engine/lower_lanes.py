@@ -1,5 +1,6 @@
 """Teaches Numba the operations of `lanes`, as LLVM vector instructions."""
 
+import functools
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -31,6 +32,14 @@ class _LanesModel(models.PrimitiveModel):
 _LANES, _VECTOR = LanesType(), types.float64[::1]
 
 
+class _Vector:
+    def __init__(self, context: Any, builder: Any, array: Any) -> None:
+        self.part = functools.partial(context.data_model_manager[_VECTOR].get, builder, array)
+
+    data = property(lambda self: self.part("data"))
+    nitems = property(lambda self: self.part("nitems"))
+
+
 def _instruction(function: Any, result: Any, *parameters: Any) -> Callable[[Any], None]:
     """Register `emit(builder, *arguments)`. A number given where lanes are due fills them all."""
 
@@ -38,7 +47,7 @@ def _instruction(function: Any, result: Any, *parameters: Any) -> Callable[[Any]
         def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             def convert(value: Any, given: Any, wanted: Any) -> Any:
                 if wanted == _VECTOR:
-                    return context.make_array(given)(context, builder, value)
+                    return _Vector(context, builder, value)
                 if wanted == _LANES != given:
                     return _spread(builder, context.cast(builder, value, given, types.float64))
                 return context.cast(builder, value, given, wanted)
@@ -97,7 +106,7 @@ def _type_blocks(_: Any) -> Any:
 
 @lower_builtin(lanes.blocks, _VECTOR)
 def _blocks(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    size = context.make_array(_VECTOR)(context, builder, values[0]).nitems
+    size = _Vector(context, builder, values[0]).nitems
     count = builder.lshr(builder.add(size, _I64(WIDTH - 1)), _I64(WIDTH.bit_length() - 1))
     count = _call(builder, "llvm.umax.i64", _I64, count, _I64(1))
     return context.get_function(range, signature.return_type(types.int64))(builder, [count])

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import from_dtype, types
+from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate
 from numba.extending import (
     infer_getattr,
@@ -15,17 +17,15 @@ from numba.extending import (
     lower_getattr_generic,
     lower_setattr_generic,
     models,
-    register_jitable,
     register_model,
     type_callable,
 )
+from numba.np.numpy_support import as_dtype
 
 from hannan.engine.callback import invoke
+from hannan.engine.lower_functions import call, signature_of
 from hannan.engine.struct import Scalar
 
-# No reference counts (so no allocation), no fastmath, IEEE division.
-OPTIONS = {"_nrt": False, "error_model": "numpy"}
-_INNER = {**OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 _WORD = ir.IntType(64)
 _SCALARS = {float: types.float64, int: types.int64, bool: types.boolean}
 
@@ -65,11 +65,6 @@ def numba_type(shape: Any) -> Any:
 
 
 @functools.cache
-def make_callable(function: FunctionType) -> None:
-    register_jitable(**_INNER)(function)
-
-
-@functools.cache
 def _method_type(struct: StructType, method: FunctionType) -> Any:
     """A call `x.method(...)` is the plain function called with `x` first."""
 
@@ -77,11 +72,7 @@ def _method_type(struct: StructType, method: FunctionType) -> Any:
         key = (StructType, method)
 
         def generic(self, arguments: Any, keywords: Any) -> Any:
-            make_callable(method)
-            self.context.refresh()
-            function = self.context.resolve_value_type(method)
-            signature = function.get_call_type(self.context, (struct, *arguments), keywords)
-            return signature and signature.as_method()
+            return signature_of(method, (struct, *arguments), keywords).as_method()
 
     _lower_method(method)
     return types.BoundFunction(Template, struct)
@@ -89,10 +80,9 @@ def _method_type(struct: StructType, method: FunctionType) -> Any:
 
 @functools.cache
 def _lower_method(method: FunctionType) -> None:
-    @lower_builtin((StructType, method), StructType, types.VarArg(types.Any))
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        function = context.typing_context.resolve_value_type(method)
-        return context.get_function(function, signature)(builder, values)
+    register = lower_builtin((StructType, method), StructType, types.VarArg(types.Any))
+    register(functools.partial(call, method))
+    cpu_target.target_context.refresh()
 
 
 @infer_getattr
@@ -164,15 +154,27 @@ def _invoke(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 
 def _array(context: Any, builder: Any, kind: Any, address: Any, word: int) -> Any:
-    array = context.make_array(kind)(context, builder)
+    """Built as one value. Numba's helper goes through memory, in five times the instructions."""
+    model = context.data_model_manager[kind]
     shape = [_fixed(builder, address, word + 1 + axis, _WORD) for axis in range(kind.ndim)]
-    item = _WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
+    item = _WORD(as_dtype(kind.dtype).itemsize)
     strides = [item] if kind.ndim == 1 else [builder.mul(item, shape[1]), item]
-    data = _fixed(builder, address, word, array.data.type)
-    context.populate_array(
-        array, data=data, shape=shape, strides=strides, itemsize=item, meminfo=None
-    )
-    return array._getvalue()
+    parts = {
+        "nitems": functools.reduce(builder.mul, shape),
+        "itemsize": item,
+        "data": _fixed(
+            builder,
+            address,
+            word,
+            model.get_model(model.get_field_position("data")).get_value_type(),
+        ),
+        "shape": cgutils.pack_array(builder, shape),
+        "strides": cgutils.pack_array(builder, strides),
+    }
+    array = model.get_value_type()(None)
+    for name, part in parts.items():
+        array = model.set(builder, array, part, name)
+    return array
 
 
 @lower_setattr_generic(StructType)
