@@ -30,7 +30,7 @@ def test_a_state_goes_on_with_its_context_as_one_run_does(run, table, feedback):
     table[:77].write_csv("start.csv")
     run(f"{CHOOSE.format('start.csv')} {options} --state s")
     continued = json.loads(run(f"{CHOOSE.format('costs.csv')} --state s"))
-    for key in "next", "total_cost", "context":
+    for key in "next", "total_cost", "context", "cost_without_context":
         assert continued[key] == whole[key]
 
 
@@ -78,6 +78,18 @@ def test_choose_sends_a_log_to_its_commands(run, text):
 def test_choose_still_takes_a_long_table_of_variants(run):
     Path("long.csv").write_text("round,variant,cost\n1,a,1\n1,b,2\n2,a,1\n2,b,3\n")
     assert "Next: a" in run("choose long.csv")
+
+
+def test_route_answers_for_the_time_that_is_stated(run):
+    times = pl.datetime_range(pl.datetime(2027, 3, 1), pl.datetime(2027, 3, 15), "1h", eager=False)
+    jammed = pl.col("time").dt.hour().is_between(6, 10)
+    Path("roads.csv").write_text("from,to\nA,B\nA,C\nC,B\n")
+    pl.select(time=times).with_columns(
+        (10 + 30 * jammed).alias("A->B"), pl.lit(10).alias("A->C"), pl.lit(10).alias("C->B")
+    ).write_csv("times.csv")
+    route = "route roads.csv times.csv --from A --to B --context time --seed 1 --json --next time="
+    assert json.loads(run(f"{route}2027-03-16T08:00"))["next"] == ["A", "C", "B"]
+    assert json.loads(run(f"{route}2027-03-16T15:00"))["next"] == ["A", "B"]
 
 
 def test_routes_match_the_hour_of_the_week_and_beat_it_after_a_change():

@@ -88,10 +88,7 @@ def test_a_useless_context_costs_little(feedback):
 
 @FEEDBACKS
 @pytest.mark.parametrize("trouble", ["swap", "absurd first", "absurd later"])
-def test_it_recovers(feedback, trouble, request):
-    if (feedback, trouble) == ("chosen", "swap"):
-        reason = "an option that was dear in a context is seldom tried there again"
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+def test_it_recovers(feedback, trouble):
     contexts, costs = world(4000)
     if trouble == "swap":
         costs[1500:] = costs[1500:, ::-1]
@@ -99,6 +96,17 @@ def test_it_recovers(feedback, trouble, request):
         costs[0 if trouble == "absurd first" else 1500] = [1e12, 2e12, 3e12]
     result = hn.replay(costs, context=contexts, feedback=feedback, seed=1)
     assert result.costs[3000:].mean() < 1.25 * costs[3000:].min(axis=1).mean()
+
+
+def test_a_dear_option_is_found_once_it_is_the_cheapest():
+    """No cost that is paid gives the change away."""
+    rng = np.random.default_rng(0)
+    flag = rng.integers(2, size=8000)
+    costs = np.array([[10.0, 30, 40], [30, 10, 40]])[flag] * rng.lognormal(0, 0.02, (8000, 3))
+    costs[2000:, 2] /= 10
+    result = hn.replay(costs, context={"flag": flag}, feedback="chosen", seed=1)
+    assert result.costs[1000:2000].mean() < 10.5
+    assert result.costs[4000:].mean() < 4.5
 
 
 @FEEDBACKS

@@ -36,6 +36,14 @@ def schema(path):
                             f"{kind.name}, version {kind.version}" if own else f"format {FORMAT}"
                         )
                         places.setdefault(owner, {}).setdefault(field, set()).add(name)
+    for name, space in SPACES.items():
+        for feedback in () if space.takes_requests else ("full", "chosen"):
+            learner = hn.Learner(space, seed=0, feedback=feedback)
+            plain = saved_fields(learner, path)
+            learner.decide(context={"size": 1})
+            for field in saved_fields(learner, path) - plain:
+                owner = f"auto with context, version {hn.rules.Auto.version}"
+                places.setdefault(owner, {}).setdefault(field, set()).add(name)
     return {
         owner: {field: " ".join(sorted(spaces)) for field, spaces in sorted(fields.items())}
         for owner, fields in places.items()

@@ -44,18 +44,23 @@ def read_context(
     # Where logs were joined, their headers recur among the rows.
     headings = {mark + fold(header[at]) for at in numeric for mark in ("", "\ufeff")}
     keys, values, units = grid.read(others, np.array(numeric, np.int64), headings)
-    found = {at: pl.Series(values[:, k]) for k, at in enumerate(numeric)}
+    found = {at: pl.Series(values[:, k], nan_to_null=True) for k, at in enumerate(numeric)}
     for at in numeric if units else ():
         in_one_unit = read_rows(replace(grid, unit=None), Roles(values=[at]), headings, True)
-        found[at] = pl.Series(in_one_unit.values[:, 0])
+        found[at] = pl.Series(in_one_unit.values[:, 0], nan_to_null=True)
     found |= zip(others, keys, strict=True)
 
     def place(row: int) -> str:
         return grid.place(row if rows is None else int(rows[row]))
 
-    named = (found[at].alias(str(header[at])) for at in places)
-    chosen = (each if rows is None else each.gather(rows) for each in named)
-    return pl.DataFrame([typed(each, kinds, grid, place) for each in chosen])
+    frame = pl.DataFrame([found[at].alias(str(header[at])) for at in places])
+    chosen = frame if rows is None or not places else frame[rows]
+    return pl.DataFrame(
+        [
+            typed(cells, kinds, grid, place) if at in others else cells
+            for at, cells in zip(places, chosen, strict=True)
+        ]
+    )
 
 
 def _holds_numbers(columns: Columns, at: int, kind: int | None) -> bool:

@@ -64,7 +64,7 @@ class Result(Summary[A], Reportable):
 
     @cached_property
     def cost_without_context(self) -> float | None:
-        """The total of the same replay with no context; None if it had none, or had a state."""
+        """The total of the same replay with no context; None if it had none."""
         return self._in_users_terms(self._without_context()) if self._without_context else None
 
     def next_for(self, context: Any) -> A:

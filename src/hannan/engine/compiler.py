@@ -72,7 +72,7 @@ def _codegen() -> Any:
 
 def _link(listing: Listing) -> Any:
     """Numba's own functions, such as `max`, come in libraries that it has finished."""
-    modules = []
+    modules: list[Any] = []
     for library in listing.libraries():
         if isinstance(library, Listing):
             modules += map(llvm.parse_assembly, library.texts)

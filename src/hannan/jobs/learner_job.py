@@ -11,6 +11,7 @@ import polars as pl
 
 from hannan.data import Table, fold, labels
 from hannan.data.clocks import has_zone
+from hannan.data.sourced import context_of, with_context
 from hannan.decisions.config import Config
 from hannan.decisions.driver import Driver, Progress
 from hannan.decisions.inputs import merge_directions
@@ -21,7 +22,7 @@ from hannan.decisions.summary import Summary
 from hannan.engine.arrays import Ints
 from hannan.errors import InputError, listing
 from hannan.jobs.intervals import OpenIntervals
-from hannan.jobs.job import Job
+from hannan.jobs.job import Job, earlier_record, store_earlier
 from hannan.jobs.latest_round import LatestRound
 from hannan.jobs.ledger import RESTARTED, Delivery, Ledger, Stamp, describe_rows
 from hannan.jobs.regret_curve import RegretCurve
@@ -37,6 +38,8 @@ class LearnerJob(Job):
     def __init__(self, driver: Driver[Any]) -> None:
         super().__init__(Ledger(paid=np.float64, mark=np.int32))
         self.driver = driver
+        self.plain: Driver[Any] | None = None
+        """The same learner without context, which plays the same rounds for comparison."""
         self.latest: LatestRound | None = None
         self.intervals, self.curve = OpenIntervals(), RegretCurve()
 
@@ -62,6 +65,8 @@ class LearnerJob(Job):
             job.driver.load_archive(saved["numbers"], int(saved["latest"]))
             job._check_history()
             job.curve.restore(record)
+        if "plain" in record.facts:
+            job.plain = record_driver(earlier_record(record, "plain"))
         job.intervals, job.latest = OpenIntervals.restore(record), LatestRound.restore(record)
         return job
 
@@ -84,6 +89,8 @@ class LearnerJob(Job):
         record.put("archive", self.driver.archive())
         self.intervals.store(record)
         self.curve.store(record)
+        if self.plain and self.plain.decisions_made == self.driver.decisions_made:
+            store_earlier(record, "plain", driver_record(self.plain))
         if self.latest:
             self.latest.store(record)
         return record
@@ -179,9 +186,9 @@ class LearnerJob(Job):
             table = dataclasses.replace(table, labels=None, label_column=None)
         rounds = Rounds(paid[entries], ledger.notes["mark"][entries], totals, numbers)
         table = dataclasses.replace(table, notes=(*table.notes, *self.notes))
-        result = Result(
-            driver, table, rounds, retrace=partial(self.curve.before, driver.decisions_made)
-        )
+        retrace = partial(self.curve.before, driver.decisions_made)
+        without = partial(float, self.plain.loop.total_cost) if self.plain else None
+        result = Result(driver, table, rounds, retrace=retrace, without_context=without)
         result.whole_history = partial(self._history, table, entries)
         return result
 
@@ -220,7 +227,7 @@ class LearnerJob(Job):
         paid, marks = self._play(table.take(rows), progress)
         self.ledger.enter(delivery, entries, rows, paid=paid, mark=marks)
         if not last and (gone := self._gone(table)):
-            self.driver.close(self.driver.space.names[i] for i in gone)
+            self._shut([self.driver.space.names[i] for i in gone])
         number = self.driver.decisions_made
         label = number if delivery.keys is None else table.labels[int(rows[-1])]
         self.ledger.memory.last_round = encode(label)
@@ -233,12 +240,13 @@ class LearnerJob(Job):
         with refusing_damage("The state"):
             earlier = LearnerJob.from_record(latest.before)
         self.driver, self.ledger, self.curve = earlier.driver, earlier.ledger, earlier.curve
+        self.plain = earlier.plain
         memory.note_revised(entries[rows])
         for name in "date_order", "unit", "aggregate", "columns", "ignored", "revised":
             setattr(self.ledger.memory, name, getattr(memory, name))
         self._learn(table, delivery, entries, rows, None, last=not self.new_rounds)
         if closed:
-            self.driver.close(closed)
+            self._shut(closed)
         what, outcome = "The latest round has changed", "It was learned again."
         self.notes += describe_rows(what, rows, delivery.place, table.labels, outcome)
 
@@ -314,6 +322,8 @@ class LearnerJob(Job):
     def _play(self, table: Table, progress: Progress | None) -> tuple[Any, Any]:
         """New options join with the file, or if it is long, at their first reading."""
         driver, paid, marks = self.driver, [], []
+        if context_of(table) is not None and not driver.config.context:
+            self.plain = deepcopy(driver)
         names = list(table.names or ()) if driver.space.joinable else []
         firsts = np.zeros(len(names), np.int64)
         if names and table.is_long:
@@ -326,7 +336,8 @@ class LearnerJob(Job):
         }
         for start, stop in pairwise(sorted({0, *joins.values(), len(table.values)})):
             if newcomers := [name for name, at in joins.items() if at == start]:
-                driver.add(newcomers)
+                for each in self._drivers():
+                    each.add(newcomers)
                 self.notes.append(f"Joined, level with the worst so far: {listing(newcomers)}.")
             part = table.take(slice(start, stop))
             if waiting := {name for name, at in joins.items() if at > start}:
@@ -342,9 +353,18 @@ class LearnerJob(Job):
             )
             if stops != within:
                 self.curve.look(driver)
+            if self.plain:
+                self.plain.play(with_context(part, None), mask)
             paid.append(played.paid)
             marks.append(played.marks)
         return np.concatenate(paid), np.concatenate(marks)
+
+    def _drivers(self) -> list[Driver[Any]]:
+        return [self.driver, self.plain] if self.plain else [self.driver]
+
+    def _shut(self, names: list[Any]) -> None:
+        for each in self._drivers():
+            each.close(names)
 
     def _gone(self, table: Table) -> list[int]:
         """An option whose column is gone has left, and is not picked again."""
@@ -361,7 +381,7 @@ class LearnerJob(Job):
             self.notes.append(f"Left, having no column any more: {listing(gone)}.")
         before = driver.unavailable
         if gone or unavailable or before:
-            driver.close([*gone, *unavailable])
+            self._shut([*gone, *unavailable])
         self.changed |= before != driver.unavailable
 
 

@@ -7,11 +7,11 @@ from hannan.engine.arrays import WIDTH, Floats, floats
 from hannan.engine.elementary import exp
 from hannan.engine.fields import Range, Resize, Saved
 from hannan.engine.kernels import kernel
-from hannan.engine.lanes import Lanes, load, magnitude, splat, store, where_less
-from hannan.engine.matrices import inner
+from hannan.engine.lanes import Lanes, lane_sum, load, magnitude, splat, store, where_less
 from hannan.engine.struct import Struct
 from hannan.engine.vectors import copy, dot, fill
 from hannan.rules.context.features import Features, Finites
+from hannan.rules.context.symmetric import triangle
 
 _CURVED = 4.0
 _NOVEL = 0.04
@@ -49,7 +49,7 @@ class Basis(Struct):
     """A row a feature."""
     norms: Finites
     whitening: Finites
-    """The transpose of L⁻¹."""
+    """L⁻¹ in bands of eight rows, each column after column up to its diagonal."""
     phi: Floats
     novelty: float
     """What the landmarks leave unexplained of k(x, x)."""
@@ -63,7 +63,7 @@ class Basis(Struct):
         rows = -(-len(self.features.parts) // 4) * 4
         self.values, self.scaled, self.landmarks = floats(rows), floats(rows), floats(rows * width)
         self.norms, self.phi, self.likeness = floats(width), floats(width), floats(width)
-        self.whitening, self.size = floats(width * width), 1
+        self.whitening, self.size = floats(WIDTH * triangle(width >> 3)), 1
         self.whitening[0] = 1.0
 
     def resize(self, old: Self, change: Resize) -> None:
@@ -114,7 +114,7 @@ class Basis(Struct):
         likeness[0] = 1.0
         for b in range(stride):
             rows = WIDTH * (b + 1) * (b < used)
-            store(self.phi, b, weighted_rows(self.whitening, b, stride, likeness, rows))
+            store(self.phi, b, weighted_rows(self.whitening, triangle(b), 1, likeness, rows))
         self.norm = norm
         self.novelty = max(0.0, norm + _CURVED + 1 - dot(self.phi, self.phi))
 
@@ -123,10 +123,13 @@ class Basis(Struct):
         size, width = self.size, len(self.phi)
         if size < width and self.novelty > _NOVEL:
             root = sqrt(self.novelty)
+            first = WIDTH * triangle(size >> 3) + (size & 7)
             for j in range(1, size):
-                row = self.whitening[j * width :]
-                row[size] = -inner(self.phi[j:size], row[j:]) / root
+                total = splat(0.0)
+                for b in range(j >> 3, blocks_for(size)):
+                    total = total + load(self.phi, b) * load(self.whitening, triangle(b) + j)
+                self.whitening[first + WIDTH * j] = -lane_sum(total) / root
             for f, value in enumerate(self.values):
                 self.landmarks[f * width + size] = value
-            self.whitening[size * width + size], self.norms[size] = 1 / root, self.norm
+            self.whitening[first + WIDTH * size], self.norms[size] = 1 / root, self.norm
             self.phi[size], self.size, self.novelty = root, size + 1, 0.0

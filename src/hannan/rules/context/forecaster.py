@@ -9,13 +9,14 @@ from hannan.engine.fields import Count, NonNegative, Range, Resize, Saved
 from hannan.engine.kernels import kernel
 from hannan.engine.struct import Struct
 from hannan.errors import InputError
-from hannan.rules.bandits.estimates import LONG_MEMORY, clip
+from hannan.rules.bandits.estimates import clip
 from hannan.rules.base import Problem
+from hannan.rules.context.alarm import Alarm
 from hannan.rules.context.model import Model
 from hannan.rules.context.past import Past
 from hannan.rules.context.survey import Survey
 
-_FIRST_REFIT, _ALARM = 16, 40.0
+_FIRST_REFIT, _LAST_DOUBLING = 16, 1024
 MOST_COORDINATES = 20_000
 _WIDTHS, _MOST_CELLS = (96, 64, 32, 16), 2**21
 
@@ -43,8 +44,7 @@ class Forecaster(Struct):
     rounds: Count
     scale: NonNegative
     """The model counts in this unit, so that no square overflows or vanishes."""
-    usual_error: NonNegative
-    surprise: NonNegative
+    alarm: Saved[Alarm]
     first_cells: Annotated[Floats, Range(nan=True)]
     has_varied: Annotated[Floats, Range(0, 1)]
     costs: Floats
@@ -69,13 +69,14 @@ class Forecaster(Struct):
         self.past, self.survey, self.costs = Past(columns, size), Survey(size), floats(size)
         self.first_cells, self.has_varied = floats(columns, nan), floats(columns)
         self.due, self.centres = _FIRST_REFIT, full and problem.space.fixed_size
+        self.alarm = Alarm()
 
     def resize(self, old: Self, change: Resize) -> None:
         known = len(old.has_varied)
         self.first_cells[:known], self.has_varied[:known] = old.first_cells, old.has_varied
         self.past.resize(old.past, change)
         self.due, self.rounds, self.scale = old.due, old.rounds, old.scale
-        self.usual_error, self.surprise = old.usual_error, old.surprise
+        self.alarm.resize(old.alarm, change)
         if len(self.model.typical) != len(old.model.typical):
             self.due = 0  # with other room for landmarks, it must be built from the past
         else:
@@ -99,9 +100,7 @@ class Forecaster(Struct):
         error = self.model.learn(context, self.costs, hopeful)
         self.past.offer(context, self.costs, error, self.rounds)
         self.rounds += 1
-        self.usual_error += (error - self.usual_error) / min(self.rounds, LONG_MEMORY)
-        self.surprise = max(0.0, self.surprise + min(error / (self.usual_error + 1e-300), 4.0) - 2)
-        if self.surprise > _ALARM:
+        if self.alarm.rings(error, self.rounds):
             self.renew()
             if not self.model.regression.shared:
                 # Its own choices cannot show what else is now wrong, so the next draft takes over.
@@ -111,7 +110,7 @@ class Forecaster(Struct):
 
     def renew(self) -> None:
         self.past.clear()
-        self.due, self.surprise = _FIRST_REFIT, 0.0
+        self.due, self.alarm.evidence = _FIRST_REFIT, 0.0
 
     def watch_columns(self, context: Floats) -> None:
         """A column that comes to life late would wait long for its turn in a thinned past."""
@@ -160,7 +159,7 @@ class Forecaster(Struct):
         forgone = 1 - past.count / max(model.now, 1)
         if forgone <= 0.0 or gain > 3 * forgone * forgone * sqrt(squares):
             model.take(draft)
-        self.due = max(_FIRST_REFIT, 2 * past.count)
+        self.due = max(_FIRST_REFIT, (2 if past.count < _LAST_DOUBLING else 4) * past.count)
         if past.is_full():
             past.thin()
             self.due = 2 * past.count if past.count else _FIRST_REFIT

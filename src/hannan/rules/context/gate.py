@@ -5,7 +5,7 @@ from math import sqrt
 from hannan.engine.fields import Finite, NonNegative, Saved
 from hannan.engine.struct import Struct
 
-_OPENS_AT, _CLOSES_AT, _MOST_EVIDENCE = 2.0, 1.25, 4.0
+_OPENS_AT, _CLOSES_AT, _MOST_EVIDENCE = 1.5, 0.75, 4.0
 """In standard errors."""
 _ALLOWANCE, _TRIAL_SHARE = 0.005, 0.4
 
@@ -24,11 +24,6 @@ class Gate(Struct):
     fund: Finite
     usual: Finite
     """What the plain rule last paid."""
-    opens_at: float
-    closes_at: float
-
-    def __init__(self) -> None:
-        self.opens_at, self.closes_at = _OPENS_AT, _CLOSES_AT
 
     def share(self, stake: float) -> float:
         """The chance that the model decides. A trial puts up a `stake` until its cost comes."""
@@ -39,7 +34,7 @@ class Gate(Struct):
         self.energy = self.energy * (1 - 1e-4) + saving * saving
         root = sqrt(self.energy)
         self.evidence = min(max(0.0, self.evidence + saving), _MOST_EVIDENCE * root)
-        self.is_open = self.evidence > (self.closes_at if self.is_open else self.opens_at) * root
+        self.is_open = self.evidence > (_CLOSES_AT if self.is_open else _OPENS_AT) * root
 
     def account(self, paid: float, is_trial: bool) -> None:
         if is_trial:

@@ -20,10 +20,12 @@ from hannan.rules.context.forecaster import Forecaster, is_blank
 from hannan.rules.context.gate import Gate
 from hannan.spaces.interfaces import Action
 
-_OPTIMISM, _BOLDNESS = 0.35, 0.25
+_OPTIMISM, _BOLDNESS = 0.25, 0.25
 """In standard errors: of hope on options, and of noise before an oracle."""
-_GREED, _CURIOSITY = 30.0, 15.0
+_GREED, _CURIOSITY = 30.0, 10.0
 """The second multiplies the chances of options that are little known in a context."""
+_LEAST_UPSIDE, _MOST_UPSIDE = 0.1, 3.0
+_FIRST = -1e100
 
 
 class InformedLive(Policy):
@@ -67,6 +69,10 @@ class InformedLive(Policy):
 
     def is_barred(self, i: int) -> bool:
         return bool(self.plain.health.bars(i, self.plain.open[i], self.plain.now + 1))
+
+    def is_neglected(self, i: int) -> bool:
+        """What looks dear is tried again as often as without context."""
+        return bool(self.plain.now + 1 - self.plain.asked_at[i] > self.plain.period())
 
     def tosses_for_model(self, turn: Turn, share: float) -> bool:
         chosen = uniform(self.key, 3 * turn.number) < share
@@ -138,18 +144,24 @@ class InformedOnOptions(InformedLive):
             action.index = draw(self.weights, 1.0, uniform(self.key, 3 * turn.number + 1))
 
     def weigh(self, turn: Turn) -> None:
-        """Inverse-gap weighting (Foster and Rakhlin 2020) of optimistic guesses."""
+        """Inverse-gap weighting (Foster and Rakhlin 2020) of optimistic guesses.
+
+        Both go by the upside, as a trial can gain little where the best guess is near the least
+        cost ever seen.
+        """
         forecaster, plain, weights = self.forecaster, self.plain, self.weights
         unit, count, least = max(forecaster.deviation(), 1e-300), len(weights), inf
+        upside = min(max(forecaster.model.upside(), _LEAST_UPSIDE), _MOST_UPSIDE)
         for i in range(count):
             guess, self.doubts[i] = forecaster.guess(i), forecaster.model.doubt(i)
-            gap = (guess + self.burden(i, guess)) / unit - _OPTIMISM * self.doubts[i]
+            gap = (guess + self.burden(i, guess)) / unit - _OPTIMISM * upside * self.doubts[i]
+            gap = _FIRST if self.is_neglected(i) else gap
             weights[i] = inf if turn.unavailable[i] or self.is_barred(i) else gap
             least = min(least, weights[i])
         if not abs(least) < inf:  # all that is open is failing
             copy(weights, plain.chances)
             return
-        best, greed = argmin(weights), _GREED * sqrt(count * (forecaster.model.now + 1.0))
+        best, greed = argmin(weights), _GREED / upside * sqrt(count * (forecaster.model.now + 1.0))
         for i, gap in enumerate(weights):
             behind = min(1.0, gap - least) / (1 + _CURIOSITY / count * square(self.doubts[i]))
             weights[i] = 1 / (count + greed * behind) if gap < inf else 0.0
@@ -169,7 +181,7 @@ class InformedOnOracle(InformedLive):
         if self.tosses_for_model(turn, self.share(turn)):
             model, key = forecaster.model, derive(self.key, 3 * turn.number + 2)
             for i in range(len(weights)):
-                overdue = plain.size and plain.now + 1 - plain.asked_at[i] > plain.period()
+                overdue = plain.size and self.is_neglected(i)
                 if model.misses.count[i] and not (overdue or self.is_barred(i)):
                     guess, sense = forecaster.guess(i), -1.0 if plain.signs[i] < 0.0 else 1.0
                     error = forecaster.scale * sqrt(model.misses.variance[i]) * model.doubt(i)

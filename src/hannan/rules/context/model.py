@@ -7,7 +7,7 @@ from hannan.engine.arrays import Floats, floats
 from hannan.engine.fields import Count, Finite, Key, NonNegative, Resize, Saved
 from hannan.engine.lanes import load, store
 from hannan.engine.struct import Struct
-from hannan.engine.vectors import add_scaled, affine, copy, fill
+from hannan.engine.vectors import add_scaled, affine, copy, fill, least
 from hannan.rules.bandits.estimates import MEMORY, Numbers, Sizes, clip
 from hannan.rules.bandits.live import power
 from hannan.rules.base import Problem
@@ -17,7 +17,8 @@ from hannan.rules.context.regression import Regression, random_signs
 
 _SHIFT = 0.6
 """A drift is a shift once it passes this share of the limit on a miss."""
-_STALE = 256.0
+_STALE, _CHANGED = 256.0, 5.0
+"""In rounds, and in deviations."""
 _ECHO_FADE, _ECHO_MEMORY, _DRIFT_MEMORY = 0.9, 500.0, 10.0
 
 
@@ -78,6 +79,7 @@ class Model(Struct):
     """The mean of φ."""
     now: Count
     readings: Count
+    lowest: Finite
     mean: Finite
     squares: NonNegative
     """Of all the costs."""
@@ -110,7 +112,7 @@ class Model(Struct):
         copy(self.origins, other.origins)
         copy(self.typical, other.typical)
         self.now, self.readings, self.is_expanded = other.now, other.readings, False
-        self.mean, self.squares = other.mean, other.squares
+        self.mean, self.squares, self.lowest = other.mean, other.squares, other.lowest
 
     def clear(self, prior: float) -> None:
         """Forget all but the features and the origins."""
@@ -122,6 +124,10 @@ class Model(Struct):
 
     def deviation(self) -> float:
         return sqrt(self.squares / max(1, self.readings))
+
+    def upside(self) -> float:
+        """After `forecast`, by how many deviations some cost has been below the best guess."""
+        return (least(self.guesses) - self.lowest) / max(self.deviation(), 1e-300)
 
     def expand(self, context: Floats) -> None:
         same = self.is_expanded
@@ -187,7 +193,7 @@ class Model(Struct):
                 regression.misses[0] = miss
                 variance = regression.update(i, phi, size)
                 if hopeful and idle > _STALE:
-                    nudge = min(miss, 0.0) / variance * (1 - _STALE / idle)
+                    nudge = self.take_news(i, cost, miss, variance) * (1 - _STALE / idle)
             nudge += misses.add(i, miss, self.now)
             if nudge:
                 regression.nudge(i, nudge, phi, size)
@@ -197,7 +203,17 @@ class Model(Struct):
         self.now, self.is_expanded = self.now + 1, False
         return error
 
+    def take_news(self, i: int, cost: float, miss: float, variance: float) -> float:
+        """Returns a nudge. A cost far below its guess shows that all known of it is out of date."""
+        regression = self.regression
+        if miss < -_CHANGED * sqrt(regression.noise / regression.readings):
+            regression.forget(i, self.key ^ 1)
+            self.origins[i] = cost
+            return 0.0
+        return min(miss, 0.0) / variance
+
     def count(self, cost: float) -> None:
+        self.lowest = min(self.lowest, cost) if self.readings else cost
         above, self.readings = cost - self.mean, self.readings + 1
         self.mean += above / self.readings
         self.squares += max(0.0, above * (cost - self.mean))

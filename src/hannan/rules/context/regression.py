@@ -22,9 +22,10 @@ from hannan.engine.lanes import (
 )
 from hannan.engine.random import derive
 from hannan.engine.struct import Struct
-from hannan.engine.vectors import copy, dot, fill
+from hannan.engine.vectors import copy, dot
 from hannan.rules.context.basis import blocks_for, weighted_rows
 from hannan.rules.context.features import Finites
+from hannan.rules.context.symmetric import diagonal, multiply, subtract_outer, triangle
 
 _FIRMNESS = 4.0
 """How many coefficients the first guess at the prior is worth."""
@@ -47,7 +48,7 @@ class Regression(Struct):
     """
 
     covariances: Finites
-    """Of each group, the blocks on and below the diagonal."""
+    """Of each group, as `symmetric` lays it out."""
     coefficients: Finites
     """Of each group, a row a basis function and a column an output."""
     prior: Annotated[float, Range(1e-6, FINITE)]
@@ -59,14 +60,15 @@ class Regression(Struct):
     misses: Floats
     """Where the caller puts a group's targets less its outputs, before `update`."""
     gain: Floats
+    spare: Floats
     shared: bool
     count: int
 
     def __init__(self, count: int, width: int, shared: bool) -> None:
         groups, outputs = (1, WIDTH * blocks_for(count)) if shared else (count, WIDTH)
-        self.covariances = floats(groups * width * width)
+        self.covariances = floats(groups * WIDTH * triangle(width >> 3))
         self.coefficients, self.outputs = floats(groups * width * outputs), floats(groups * outputs)
-        self.misses, self.gain = floats(outputs), floats(width)
+        self.misses, self.gain, self.spare = floats(outputs), floats(width), floats(width)
         self.shared, self.count, self.prior = shared, count, 1.0
 
     def resize(self, old: Self, change: Resize) -> None:
@@ -87,27 +89,37 @@ class Regression(Struct):
         """What `clear` does, but for its coins, and quickly in plain Python."""
         width = len(self.gain)
         variances = np.append(1.0, np.full(width - 1, self.prior))
-        self.covariances.reshape(-1, width * width)[:, :: width + 1] = variances
+        matrices = self.covariances.reshape(-1, WIDTH * triangle(width >> 3))
+        matrices[:, diagonal(np.arange(width))] = variances
         if not self.shared:
             signs = np.random.default_rng(0).choice([-1.0, 1.0], (width, WIDTH))
             signs[:, 0] = 0.0
             self.coefficients.reshape(-1, width, WIDTH)[:] = signs * np.sqrt(variances)[:, None]
 
     def clear(self, prior: float, key: int) -> None:
-        width, self.prior, self.noise, self.readings = len(self.gain), prior, 0.0, 0.0
-        fill(self.covariances, 0.0)
-        fill(self.coefficients, 0.0)
+        self.prior, self.noise, self.readings = prior, 0.0, 0.0
         for group in range(1 if self.shared else self.count):
-            for k in range(width):
-                variance, row = prior if k else 1.0, group * width + k
-                self.covariances[row * width + k] = variance
-                if not self.shared:
-                    store(self.coefficients, row, sqrt(variance) * random_signs(key, row))
+            self.forget(group, key)
+
+    def forget(self, group: int, key: int) -> None:
+        width, first, outputs = len(self.gain), self.first(group), len(self.misses) >> 3
+        for b in range(first, self.first(group + 1)):
+            store(self.covariances, b, splat(0.0))
+        for k in range(width):
+            variance, row = self.prior if k else 1.0, group * width + k
+            self.covariances[WIDTH * first + diagonal(k)] = variance
+            for b in range(row * outputs, (row + 1) * outputs):
+                start = splat(0.0) if self.shared else sqrt(variance) * random_signs(key, row)
+                store(self.coefficients, b, start)
 
     def take(self, other: Self) -> None:
         self.prior, self.noise, self.readings = other.prior, other.noise, other.readings
         copy(self.covariances, other.covariances)
         copy(self.coefficients, other.coefficients)
+
+    def first(self, group: int) -> int:
+        """The block at which its covariance begins."""
+        return group * int(triangle(len(self.gain) >> 3))
 
     def output(self, i: int) -> int:
         """The place of a coordinate's cost among the outputs."""
@@ -128,27 +140,13 @@ class Regression(Struct):
 
     def update(self, group: int, phi: Floats, size: int) -> float:
         """Returns the variance that the misses had, in units of the noise."""
-        gain, matrix, width = self.gain, self.covariances, len(phi)
-        stride, used = width >> 3, blocks_for(size)
-        first = group * width * stride
-        fill(gain, 0.0)
-        for b in range(used):
-            at, rest = first + WIDTH * b * stride + b, phi[WIDTH * b :]
-            store(gain, b, weighted_rows(matrix, at, stride, rest, size - WIDTH * b))
-        for k in range(WIDTH, size):
-            total = splat(0.0)
-            for b in range(k >> 3):
-                total = total + load(matrix, first + k * stride + b) * load(phi, b)
-            gain[k] += lane_sum(total)
+        gain, width, first, used = self.gain, len(phi), self.first(group), blocks_for(size)
+        multiply(gain, self.covariances, first, phi, used, self.spare)
         variance = max(1.0, 1.0 + dot(gain, phi))
         root, outputs = 1 / sqrt(variance), len(self.misses) >> 3
         for b in range(used):
             store(gain, b, root * load(gain, b))
-        for k in range(size):
-            step = gain[k]
-            for b in range((k >> 3) + 1):
-                at = first + k * stride + b
-                store(matrix, at, load(matrix, at) - step * load(gain, b))
+        subtract_outer(self.covariances, first, gain, used)
         for b in range(outputs):
             misses = root * load(self.misses, b)
             for k in range(size):
@@ -172,12 +170,11 @@ class Regression(Struct):
         width, outputs, squares, freedom = len(self.gain), len(self.misses), 0.0, 0.0
         each = self.count if self.shared else 1
         for group in range(1 if self.shared else self.count):
-            for row in range(group * width + 1, group * width + size):
-                freedom += each * (
-                    1 - self.covariances[row * width + row - group * width] / self.prior
-                )
+            for k in range(1, size):
+                variance = self.covariances[WIDTH * self.first(group) + diagonal(k)]
+                freedom += each * (1 - variance / self.prior)
                 for i in range(each):
-                    squares += square(self.coefficients[row * outputs + i])
+                    squares += square(self.coefficients[(group * width + k) * outputs + i])
         signal = squares / self.noise * self.readings if self.noise > 0.0 else freedom
         found = (signal + _FIRMNESS) / (max(freedom, 0.0) + _FIRMNESS)
         return min(max(_LEAST_PRIOR, found), _MOST_PRIOR)
