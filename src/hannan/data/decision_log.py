@@ -233,6 +233,8 @@ def _number_options(actions: pl.Series, place: Callable[[int], str]) -> tuple[li
     order = {folded: at for at, folded in enumerate(spellings)}
     numbers = np.array([order[fold(name)] for name in names])
     if actions.dtype == pl.String:
-        return [*spellings.values()], numbers[actions.cast(pl.Enum(distinct)).to_physical()]
+        return [*spellings.values()], numbers.take(
+            actions.cast(pl.Enum(distinct)).to_physical().to_numpy()
+        )
     codes = actions.replace_strict(distinct, numbers, return_dtype=pl.Int64)
     return [*spellings.values()], codes.to_numpy()

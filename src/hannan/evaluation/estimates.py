@@ -159,7 +159,7 @@ class Judge:
         found = Evaluation(name_of(policy), len(self.log), logged=self.logged, notes=self.notes)
         try:
             target = as_target(policy, self.log, self.config)
-            weights, guessed, guesses = self._weigh(target)
+            weights, guessed, weighted = self._weigh(target)
             total, squares = float(weights.sum()), float(weights @ weights)
             found = replace(found, rows=len(weights), notes=self.notes + target.notes)
             found = replace(found, effective_rows=total * total / squares if squares else 0.0)
@@ -173,9 +173,10 @@ class Judge:
         whole = total > len(weights) - 2.5 * np.sqrt(max(0, squares - total**2 / len(weights)))
         floor = self._floor if whole else None
         cap = floor and max(1.0, self._peak(target) / floor, float(weights.max()))
-        least, most = betting_interval(weights, (values - low) / (high - low), cap)
+        shares = values if (low, high) == (0, 1) else (values - low) / (high - low)
+        least, most = betting_interval(weights, shares, cap)
         estimate = float(weights @ values) / total
-        robust = guessed + estimate - float(weights @ guesses) / total
+        robust = guessed + estimate - weighted / total
         return replace(
             found,
             estimate=estimate,
@@ -202,19 +203,21 @@ class Judge:
         leaves_room = 1 - chances.max() > 0.99 * least * (len(self.log.options) - 1)
         return least if leaves_room and np.count_nonzero(chances < 1.01 * least) >= 10 else None
 
-    def _weigh(self, target: Target) -> tuple[Floats, float, Floats]:
-        """Each row's weight; the policy's mean by the guesses; and those for the logged actions."""
+    def _weigh(self, target: Target) -> tuple[Floats, float, float]:
+        """Each row's weight; the policy's mean by the guesses; and the log's weighted guesses."""
         log, count = target.log, len(target.log.options)
         rows = np.maximum(np.bincount(log.actions, minlength=count), 1)
         means = np.bincount(log.actions, log.values, count) / rows
         modelled = log.context is not None and len(log) <= MOST_MODELLED_ROWS
         if target.constant is not None and not modelled:
-            weights = target.constant[log.actions] / log.probabilities
-            guessed, guesses = float(target.constant[:-1] @ means), means[log.actions]
+            weights = target.constant.take(log.actions)
+            weights /= log.probabilities
+            guessed = float(target.constant[:-1] @ means)
+            weighted = float(np.bincount(log.actions, weights, count) @ means)
             elsewhere = float(target.constant[-1])
         else:
             parts = spans(len(log), count)
-            weights, guesses, guessed, elsewhere = np.empty(len(log)), np.empty(len(log)), 0.0, 0.0
+            weights, guessed, weighted, elsewhere = np.empty(len(log)), 0.0, 0.0, 0.0
             chances: Any = target.source(parts) if target.source else [target.constant] * len(parts)
             models = self._guess(log, parts) if modelled else [means] * len(parts)
             for part, chance, model in zip(parts, chances, models, strict=True):
@@ -224,14 +227,15 @@ class Judge:
                     np.broadcast_to(model, (size, count)),
                     (np.arange(size), log.actions[part]),
                 )
-                weights[part], guesses[part] = chance[taken] / log.probabilities[part], model[taken]
+                weights[part] = chance[taken] / log.probabilities[part]
+                weighted += float(weights[part] @ model[taken])
                 guessed += float((chance[:, :-1] * model).sum()) / len(log)
                 elsewhere += float(chance[:, -1].sum()) / len(log)
         if elsewhere > 1e-3:
             raise UnsupportedError(
                 f"In {percent(elsewhere)} of the rows it takes an option that the log never took."
             )
-        return weights, guessed, guesses
+        return weights, guessed, weighted
 
     def _guess(self, log: DecisionLog, parts: list[slice]) -> Iterator[Floats]:
         """Each row's values, as guessed from its context and the rows before it."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -31,6 +31,8 @@ class SheetGrid(Grid):
     """The grid of a text file."""
 
     sheet: Sheet
+    _whole: set[int] = field(default_factory=set)
+    """The starts of the spans that are known to have only full rows."""
 
     def sample(self, column: int) -> list[str]:
         batch, grid = self._top
@@ -66,12 +68,14 @@ class SheetGrid(Grid):
             if keys and all(map(_WHOLE_NUMBER.fullmatch, self.sample(keys[0]))):
                 types[keys[0]] = pl.Int64
 
+        wanted = sorted({*keys, *readings.tolist()}) if columnwise else []
+
         def read_span(span: Span) -> tuple[list[pl.Series], list[Units]]:
-            frame = self._read_columns(span, types) if columnwise else None
+            frame = self._read_columns(span, types, wanted) if columnwise else None
             if frame is not None:
                 if len(readings):
-                    values[span.rows] = frame[:, readings.tolist()].to_numpy(order="c")
-                return [_trim(frame.to_series(column)) for column in keys], []
+                    values[span.rows] = frame[list(map(str, readings))].to_numpy(order="c")
+                return [_trim(frame[str(column)]) for column in keys], []
             batch, grid = self._cut(span)
             cells, block = grid.take(readings, 1), values[span.rows]
             block[:] = batch.numbers(decimal).take(cells)
@@ -90,9 +94,12 @@ class SheetGrid(Grid):
         columns = [_join(column) for column in zip(*parts, strict=True)]
         return Contents(columns, values, [each for part in units for each in part])
 
-    def _read_columns(self, span: Span, types: list[type[pl.DataType]]) -> pl.DataFrame | None:
+    def _read_columns(
+        self, span: Span, types: list[type[pl.DataType]], wanted: list[int]
+    ) -> pl.DataFrame | None:
         """A span of full rows of plain numbers, at twice the speed of cutting it; else None."""
         sheet, height = self.sheet, span.rows.stop - span.rows.start
+        is_whole = span.start in self._whole and bool(wanted)
         # From the line break before, so that Polars takes no bytes for a mark or a packed format.
         text = sheet.text[span.start - 1 : span.stop]
         try:
@@ -100,18 +107,22 @@ class SheetGrid(Grid):
                 text,
                 has_header=False,
                 skip_lines=1,
+                columns=wanted if is_whole else None,
                 separator=sheet.separator,
                 schema={str(column): dtype for column, dtype in enumerate(types)},
             )
         except pl.exceptions.PolarsError:
             return None
-        if frame.to_series(-1).has_nulls():
+        if not is_whole and frame.to_series(-1).has_nulls():
             # Polars fills short rows with blanks, so count the separators outside the cells.
             count = np.count_nonzero(np.frombuffer(text, np.uint8) == ord(sheet.separator))
             texts = frame.select(pl.col(pl.String).str.count_matches(sheet.separator, literal=True))
             if count - sum(int(column.sum()) for column in texts) != height * (len(types) - 1):
                 return None
-        return frame if frame.height == height else None
+        if frame.height != height:
+            return None
+        self._whole.add(span.start)
+        return frame
 
     @cached_property
     def _top(self) -> tuple[Batch, Positions]:
