@@ -162,7 +162,7 @@ def accuracy(folder, feedback, seeds):
 
 if __name__ == "__main__":
     if folder := real_data("context"):
-        accuracy(folder, "chosen", range(11, 15))
+        accuracy(folder, "chosen", range(11, 31))
         accuracy(folder, "full", [11])
     for changes in False, True:
         ratio = mean(rush_hours(changes, seed) for seed in range(5))

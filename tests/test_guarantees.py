@@ -22,7 +22,7 @@ COSTS = np.random.default_rng(0).random((150, 3)) * [0.1, 1, 1]
         ({"rule": "hedge", "delay": 2}, "sampled", "varies with the seed"),
         ({"rule": "exp3", "maximize": True}, "mean", "do not react"),
         ({"rule": "hedge:eta=1e-9"}, "trivial", "trivial"),
-        ({"feedback": "chosen"}, None, "explore=0.05 gives a certificate"),
+        ({"feedback": "chosen"}, None, "explore=0.05 would give one"),
         ({"rule": "hedge", "unavailable": COSTS > [1, 1, 0.9]}, None, "no theorem"),
     ],
 )
@@ -64,7 +64,7 @@ def test_with_an_oracle_alone_the_trivial_bound_sums_the_spreads():
 def test_the_command_says_how_to_get_a_certificate(tmp_path, capsys):
     (path := tmp_path / "costs.csv").write_text("eu,us\n1,5\n2,6\n")
     assert main(["choose", str(path), "--feedback", "chosen"]) == 0
-    assert "--explore 0.05 gives a certificate" in capsys.readouterr().out
+    assert "--explore 0.05 would give one" in capsys.readouterr().out
 
 
 def test_where_exploring_gives_no_certificate_the_cure_is_named():

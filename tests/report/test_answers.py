@@ -213,6 +213,23 @@ def test_a_daily_combination_marks_its_changes(run, words, visit):
     )
 
 
+def test_a_model_that_is_filled_back_is_marked_where_it_joined(run, words):
+    table = pl.DataFrame({"date": DAYS[:6], "actual": 2.5, "a": 1.0, "b": 2.0, "c": 3.0})
+    feed(run, "combine", table[:3].drop("c"), table)
+    assert "2027-01-04 + Joined: c" in words("daily.html")
+
+
+def test_a_pick_that_is_behind_is_called_a_trial_and_missing_lines_are_counted(words, path):
+    costs = np.random.default_rng(0).random((2000, 12)) + np.arange(12)
+    trial = hn.replay(costs, feedback="chosen", seed=1).decisions.index(5, 100)
+    hn.replay(costs[:trial], feedback="chosen", seed=1).report(path)
+    assert "0 is ahead" in words(path)
+    assert "the next pick is a trial" in words(path)
+    assert "Of 12 options, 10 have a line" in words(path)
+    hn.replay(costs[:30], feedback="chosen", seed=1).report(path)
+    assert "is a trial" not in words(path)
+
+
 def test_a_point_of_coverage_counts_the_outcomes_behind_it(words, path):
     rng, times = np.random.default_rng(0), np.tile(np.arange(8), 100)
     table = {"series": np.repeat(np.arange(100), 8), "time": times, "cutoff": times // 4 * 4 - 1}

@@ -35,6 +35,13 @@ def test_every_command_draws_its_report(run, visit, command, shown):
     assert shown in page.inner_text("main")
 
 
+def test_only_a_few_kinds_of_chart_are_set_up(run, visit):
+    run("choose hosts.csv --report r.html")
+    kinds = visit("r.html").evaluate("Object.keys(Plotly.PlotSchema.get().traces)")
+    assert {"scatter", "bar", "heatmap"} <= set(kinds)
+    assert len(kinds) < 10
+
+
 def test_a_cluster_reports_its_totals(run, visit, capsys):
     import polars as pl
     from distributed import LocalCluster

@@ -3,6 +3,7 @@
 import datetime
 import hashlib
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from decimal import Decimal
@@ -38,7 +39,7 @@ _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 def digest(text: str) -> float:
     """Stands for a category. Letter case and outer spaces do not count, and "" is a blank."""
-    if not (folded := fold(text)):
+    if not (folded := fold(unicodedata.normalize("NFKC", text))):
         return nan
     hashed = hashlib.blake2b(folded.encode(errors="replace"), digest_size=4)
     return float(int.from_bytes(hashed.digest()))

@@ -65,8 +65,10 @@ def absence(space: Space[Any], config: Config, spell: Callable[[Option], str]) -
             values = "rewards of at most 1" if config.maximize else "costs of at least 0"
             values = "readings within the range" if config.cost_range else values
             cure = f", or else {spell(Option('cost_range'))}" * (not config.cost_range)
-            return f"a certificate needs fixed options, its own decisions, and {values}{cure}"
-        return f"none is proved; {spell(Option('explore', 0.05))} gives a certificate"
+            return f"a bound needs fixed options, its own decisions, and {values}{cure}"
+        return (
+            f"none is proved; {spell(Option('explore', 0.05))} would give one, with 95% confidence"
+        )
     return (
         "none is proved unless all the keys are declared at the start"
         if space.grows

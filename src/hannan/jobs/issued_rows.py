@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from hannan.data import Forecasts, Order
+from hannan.data import Forecasts, Order, fold
 from hannan.data.labels import is_label
 from hannan.engine.arrays import Floats, Ints
 from hannan.forecasting.future import read_future
@@ -61,9 +61,12 @@ class IssuedRows(CombinedRows):
         job, shown = self._job, self
         if np.count_nonzero(self.entries >= 0) < len(job.ledger):
             shown = self._kept_rows()
-        elif list(self.table.experts) != self.experts:
-            shown = copy(self)
-            shown.table = self.table.with_experts(self.experts)
+        else:
+            # What a newcomer's column was filled back with had no part in those rounds.
+            shown, table = copy(self), self.table.with_experts(self.experts)
+            joins = [job.ledger.memory.spans.get(fold(name), [0])[0] for name in self.experts]
+            unseen = (self.entries[:, None] < joins) & (self.entries[:, None] >= 0)
+            shown.table = replace(table, values=np.where(unseen, np.nan, table.values))
         return CombinedRows._rows(shown)._replace(
             revised=np.flatnonzero(np.isin(shown.entries, job.ledger.memory.revised)).tolist(),
             earlier=max(job.earlier_rounds + len(job.ledger) - len(shown.entries), 0),

@@ -12,7 +12,7 @@ from hannan.report.records import CombinationRecord
 from hannan.report.text import counted, moment, percent, rounded, rounder
 
 _MOST_LISTED, _MOST_NEXT, _FORECAST_DIGITS = 12, 500, 4
-_PLAIN = {"mean": "plain mean", "median": "median", "inverse_mse": "inverse-mse"}
+_PLAIN = {"mean": "plain mean", "median": "median", "inverse_mse": "by past error"}
 _OPTIMA = {
     "best_convex": "best fixed weights that sum to 1",
     "best_linear": "best fixed weights of any size",

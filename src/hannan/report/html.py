@@ -12,6 +12,7 @@ from hannan.report import style
 from hannan.report.blocks import Bars, Block, Chart, Gallery, Page, Shares, Table
 from hannan.report.figures import figure_of
 from hannan.report.packing import packed
+from hannan.report.plotly_script import plotly_script
 from hannan.report.thinning import DETAILS
 from hannan.version import __version__
 
@@ -27,7 +28,7 @@ def render(page: Page) -> str:
 def _document(page: Page) -> bytes:
     charts = [each for part in page.sections for block in part.blocks for each in _charts(block)]
     timeline = next(filter(None, (getattr(each, "timeline", None) for each in charts)), None)
-    plotly = _read("package_data/plotly.min.js", "plotly") if charts else b""
+    plotly = plotly_script() if charts else b""
     made = f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}"
     for detail in DETAILS:
         figures = [figure_of(each, detail) for each in _with_peers(charts)]
@@ -75,12 +76,12 @@ def _template() -> Any:
     environment.tests["linked"] = _is_linked
     environment.filters["themed"] = lambda colour: f"light-dark({colour}, {style.DARK[colour]})"
     environment.globals |= {"id": id, "style": style, "version": __version__}
-    environment.globals |= {kind: _read(f"page.{kind}").decode() for kind in ("css", "js")}
-    return environment.from_string(_read("page.html").decode())
+    environment.globals |= {kind: _read(f"page.{kind}") for kind in ("css", "js")}
+    return environment.from_string(_read("page.html"))
 
 
-def _read(name: str, package: str = "hannan.report") -> bytes:
-    return resources.files(package).joinpath(name).read_bytes()
+def _read(name: str) -> str:
+    return resources.files("hannan.report").joinpath(name).read_text("utf-8")
 
 
 def write_page(page: Page, path: str | Path) -> Path:

@@ -69,8 +69,8 @@ class Panel:
                 f"{_MOST_LISTED // 2}, and an even sample of the others. by_series() has them all."
             )
         if opened:
-            some = f"; {len(opened)} can be: the worst, and an even sample of the others"
-            notes.append(f"Click a name to see it drawn{some * (len(opened) < len(listed))}.")
+            some = f" {len(opened)} have one: the worst, and an even sample of the others."
+            notes.append(f"Click a name for its chart.{some * (len(opened) < len(listed))}")
         return [self.overview(), *gallery, self._table(listed, opens), " ".join(notes)]
 
     def _table(self, listed: Ints, opens: dict[int, int]) -> Table:

@@ -3,9 +3,24 @@
 from collections.abc import Iterable
 
 from hannan.data import Roles
+from hannan.data.roles import as_columns
+from hannan.errors import listing
 from hannan.report.blocks import Block, Section, Table
 from hannan.report.text import percent
 from hannan.report.timeline import Timeline
+
+_PARTS = {
+    "time": "the time",
+    "clock": "the time of day",
+    "cutoff": "when each forecast was made",
+    "series": "the series",
+    "name": "whose reading it is",
+    "quantile": "the quantile",
+    "actual": "the outcome",
+    "values": "the numbers to learn from",
+    "intervals": "the models' own intervals",
+    "ignored": "nothing",
+}
 
 
 def changes(timeline: Timeline) -> list[Block]:
@@ -20,8 +35,12 @@ def changes(timeline: Timeline) -> list[Block]:
 
 
 def about(roles: Roles | None, notes: Iterable[str]) -> Section:
-    columns = [f"Columns: {roles}."] if roles and str(roles) else []
-    return Section("About this run", [*columns, *dict.fromkeys(notes)])
+    rows = [
+        [_PARTS[role], listing(each or "(unnamed)" for each in map(str, as_columns(columns)))]
+        for role, columns in (roles.to_dict() if roles else {}).items()
+    ]
+    table = [Table(["Read as", "Columns"], rows, "<<", folds=True)] if rows else []
+    return Section("About this run", [*table, *dict.fromkeys(notes)])
 
 
 def versus(own: float, theirs: float, less: str = "below", more: str = "above") -> str:

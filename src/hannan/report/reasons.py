@@ -178,6 +178,12 @@ def _by_estimates(picks: Picks, contest: Contest) -> list[Block]:
             else f"{name} has no estimate yet, so it is tried."
         )
     leader = next((i for i in listed if standings.is_open[i]), listed[0])
+    behind = all(standings.costs[0, leader] < standings.costs[0, i] for i in standings.coming)
+    if behind and not result.context:
+        sentences.append(
+            f"By the estimates {contest.names[leader]} is ahead ({show(means[leader])}), so the "
+            "next pick is a trial, or an answer to the very latest results."
+        )
     close = (lows <= highs[leader]) & (highs >= lows[leader]) & standings.is_open
     if rivals := [contest.names[i] for i in np.flatnonzero(close) if i != leader]:
         sentences.append(

@@ -99,6 +99,10 @@ def estimate_chart(picks: Picks) -> list[Block]:
     ]
     if all(each.hidden for each in lines):
         return []
+    if len(lines) < len(space.names):
+        dearest = "the dearest" + " on the next route" * hasattr(result.next, "edges")
+        which = dearest if picks.actions else "the next and the most picked"
+        note += f" Of {counted(len(space.names), space.noun)}, {len(lines)} have a line: {which}."
     title += f" of each {space.noun}'s {measure(result)}, with its 95% interval"
     return [Lines(title, lines, timeline=picks.timeline, calm=True, note=note)]
 
