@@ -20,11 +20,11 @@ def table(run):
     return table
 
 
-@pytest.mark.parametrize("feedback", ["full", "chosen"])
-def test_a_state_goes_on_with_its_context_as_one_run_does(run, table, feedback):
-    options = f"--context size,region --feedback {feedback}"
+@pytest.mark.parametrize(("feedback", "delay"), [("full", 0), ("chosen", 0), ("full", 3)])
+def test_a_state_goes_on_with_its_context_as_one_run_does(run, table, feedback, delay):
+    options = f"--context size,region --feedback {feedback} --delay {delay}"
     whole = json.loads(run(f"{CHOOSE.format('costs.csv')} {options}"))
-    framed = hn.replay(table, context=["size", "region"], feedback=feedback, seed=1)
+    framed = hn.replay(table, context=["size", "region"], feedback=feedback, delay=delay, seed=1)
     assert (whole["next"], whole["total_cost"]) == ("c", framed.total_cost)
     assert whole["cost_without_context"] > whole["total_cost"]
     table[:77].write_csv("start.csv")

@@ -98,6 +98,17 @@ def test_it_recovers(feedback, trouble):
     assert result.costs[3000:].mean() < 1.25 * costs[3000:].min(axis=1).mean()
 
 
+@FEEDBACKS
+def test_a_blank_context_gets_what_is_best_on_average(feedback):
+    rng = np.random.default_rng(0)
+    flag, blank = rng.random(4000) < 0.5, rng.random(4000) < 0.3
+    costs = np.where(flag[:, None], [10, 50], [200, 50]) * rng.lognormal(0, 0.05, (4000, 2))
+    context = {"flag": np.where(blank, np.nan, flag)}
+    result = hn.replay(costs, context=context, feedback=feedback, seed=1)
+    assert result.costs[blank].mean() < 55
+    assert result.next == 1
+
+
 def test_a_dear_option_is_found_once_it_is_the_cheapest():
     """No cost that is paid gives the change away."""
     rng = np.random.default_rng(0)
@@ -166,6 +177,17 @@ def test_an_option_that_fails_in_one_context_serves_the_other():
         live.tell(ticket, None if large and ticket.action == "a" else cost)
     assert picks[True][-500:].count("a") < 15
     assert picks[False][-500:].count("a") > 400
+
+
+def test_a_copy_learns_late_rounds_as_its_original_does():
+    def total(live):
+        tickets = [live.ask()]
+        for row in world(100)[1]:
+            tickets.append(live.ask())
+            live.tell(tickets.pop(0), row)
+        return live.summary().total_cost
+
+    assert total(copy.deepcopy(learner("full"))) == total(learner("full"))
 
 
 def test_a_ticket_has_its_true_probability():

@@ -42,6 +42,38 @@ def test_the_interval_covers_where_a_normal_one_does_not(logging, rate):
     assert (logging, rate) != ("fading", 0.3) or np.mean(normal) < 0.9
 
 
+def test_chances_too_small_to_be_logged_do_not_narrow_the_interval():
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(30):
+        rare = rng.random(4000) < 0.1
+        chance = np.where(rare, 1e-5, 0.05)
+        chances = np.column_stack([chance, (1 - chance) / 2, (1 - chance) / 2])
+        values = rng.random((4000, 3)) < np.where(rare[:, None], [1, 0.02, 0.02], 0.02)
+        found = hn.evaluate(logged(rng, chances, 1.0 * values), "a", cost_range=(0, 1), **COLUMNS)
+        covered.append(bool(found.reason) or found.low <= 0.118 <= found.high)
+    assert np.mean(covered) >= 0.95
+
+
+def test_a_stated_explore_narrows_the_interval():
+    rng = np.random.default_rng(0)
+    chances = 0.1 + 0.7 * rng.dirichlet([1, 1, 1], 20_000)
+    log = logged(rng, chances, 1.0 * (rng.random((20_000, 3)) < 0.01))
+    wide, narrow = (hn.evaluate(log, "b", explore=each, **COLUMNS) for each in (None, 0.3))
+    assert narrow.low < 0.01 < narrow.high < wide.high / 2
+
+
+@pytest.mark.parametrize("context", [None, "zip"])
+def test_a_learner_is_judged_without_what_has_stopped_answering(context, tmp_path):
+    live = hn.Learner(hn.Experts(["a", "b"]), feedback="chosen", seed=1)
+    for at in range(1500):
+        ticket = live.ask(context=context and {"zip": str(10115 + at % 2)})
+        cost = {"a": 10, "b": 50}[ticket.action] + 20 * (at % 2)
+        live.tell(ticket, None if ticket.action == "a" and at > 1000 else cost)
+    log = pl.DataFrame({"a": ["a", "b"] * 50, "v": [1000, 50] * 50, "p": 0.5, "zip": 10115})
+    log.write_csv(tmp_path / "log.csv")
+    assert hn.evaluate(tmp_path / "log.csv", live, context=context, **COLUMNS).estimate == 50
+
+
 def test_a_plain_split_gets_an_interval_of_use():
     rng = np.random.default_rng(0)
     log = logged(rng, np.full((30_000, 3), 1 / 3), 1.0 * (rng.random((30_000, 3)) < 0.02))
@@ -97,6 +129,7 @@ def test_functions_rules_learners_and_states_are_policies(run):
     [
         ({"p": [0.5, None]}, {}, "row 2: the probability is blank"),
         ({"p": [0.5, 0]}, {}, "no probability"),
+        ({"p": ["0.5", "half"]}, {}, "Write a probability"),
         ({"v": [1, None]}, {}, "missing=0"),
         ({"v": [1, 7]}, {"cost_range": (0, 1)}, "row 2: the value 7 lies outside"),
     ],

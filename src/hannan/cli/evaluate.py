@@ -11,6 +11,7 @@ from hannan.data.decision_log import as_decision_log
 from hannan.data.formats.source import source_name
 from hannan.decisions.config import Config
 from hannan.evaluation.estimates import Evaluation, Judge
+from hannan.evaluation.policies import kinds_of
 from hannan.report.reportable import write_report
 from hannan.report.text import figure, printable
 
@@ -24,6 +25,7 @@ def evaluate(
     reading: LogOptions,
     policy: list[str] | None = None,
     cost_range: Signed = None,
+    explore: float | None = None,
     seed: Whole = 0,
     json: bool = False,
     report: Path | None = None,
@@ -39,6 +41,8 @@ def evaluate(
         the ten commonest options, and with --context also auto.
     cost_range
         The least and greatest value that a row could have, as LOW,HIGH. By default, the log's.
+    explore
+        The share of the log's decisions that were drawn uniformly. It narrows the intervals.
     seed
         Fixes the coins of a rule.
     json
@@ -49,8 +53,10 @@ def evaluate(
     check_outputs([*(each for each in policy or () if Path(each).is_file()), log], report=report)
     limits = Run(cost_range=cost_range).terms()["cost_range"]
     terms = reading.maximize, None, limits, reading.missing, reading.failed
-    config = Config.checked("auto", seed, *terms, "chosen")
-    judge = Judge(as_decision_log(reading.open(log), reading.columns(), config.failed), config)
+    config = Config.checked("auto", seed, *terms, "chosen", explore=explore)
+    kinds = kinds_of(policy or ())
+    rows = as_decision_log(reading.open(log), reading.columns(), config.failed, kinds)
+    judge = Judge(rows, config)
     usual = [*judge.log.commonest(_MOST_BY_DEFAULT), "uniform", *["auto"] * bool(reading.context)]
     found = [judge.evaluate(each) for each in policy or usual]
     record = judge.record(found)

@@ -16,9 +16,9 @@ from hannan.data.labels import settled
 from hannan.data.numbers import is_reading
 from hannan.data.roles import Roles
 from hannan.data.rows import read_rows
-from hannan.data.words import BLANKS, fold
+from hannan.data.words import BLANKS, fold, stray_text_cured
 from hannan.engine.arrays import Ints
-from hannan.errors import InputError
+from hannan.errors import InputError, listing
 from hannan.rules.context.features import CATEGORY, NUMBER, TIME, check_columns
 
 Kinds = Mapping[str, int]
@@ -29,7 +29,11 @@ _TRUTHS = {"true": 1.0, "false": 0.0}
 
 
 def locate_context(columns: Columns, names: Sequence[Hashable]) -> list[int]:
-    places = list(columns.locate(Roles(values=list(names))).values)
+    try:
+        places = list(columns.locate(Roles(values=list(names))).values)
+    except InputError as error:
+        cure = f"The context is {listing(names)}, and each needs a column, even if it is blank."
+        raise InputError(str(error), cure) from None
     check_columns(len(places))
     return places
 
@@ -43,7 +47,8 @@ def read_context(
     others = [at for at in places if at not in numeric]
     # Where logs were joined, their headers recur among the rows.
     headings = {mark + fold(header[at]) for at in numeric for mark in ("", "\ufeff")}
-    keys, values, units = grid.read(others, np.array(numeric, np.int64), headings)
+    with stray_text_cured("A column of context holds numbers or text, and not both."):
+        keys, values, units = grid.read(others, np.array(numeric, np.int64), headings)
     found = {at: pl.Series(values[:, k], nan_to_null=True) for k, at in enumerate(numeric)}
     for at in numeric if units else ():
         in_one_unit = read_rows(replace(grid, unit=None), Roles(values=[at]), headings, True)

@@ -16,7 +16,7 @@ from hannan.data.grid import Grid
 from hannan.data.roles import Roles
 from hannan.data.rows import read_rows, refuse_blank, whole_numbers
 from hannan.data.table import FAILED, place_among
-from hannan.data.words import failure_words, fold
+from hannan.data.words import failure_words, fold, stray_text_cured
 from hannan.engine.arrays import Floats, Ints
 from hannan.errors import InputError, Option
 
@@ -130,7 +130,8 @@ def as_decision_log(
         raise InputError(f"{grid.source} has no decisions.", "Give at least one row.")
     chances = np.broadcast_to(np.nan, len(values))
     if chance is not None:
-        read = grid.read([], np.array([chance]), headings)
+        with stray_text_cured("Write a probability, above 0 and at most 1."):
+            read = grid.read([], np.array([chance]), headings)
         if read.units:
             raise InputError(f"Write {grid.header[chance]!r} as plain numbers from 0 to 1.")
         chances = read.values[:, 0] if len(read.values) == len(values) else read.values[numbers, 0]

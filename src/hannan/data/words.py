@@ -1,7 +1,8 @@
 """What a cell's text stands for when it is not a plain number."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 from hannan.errors import InputError, Option
 
@@ -46,3 +47,14 @@ def stray_text(place: str, column: object, text: object, can_fail: bool = True) 
     return InputError(
         f"{shown!r} is not a number.", cure, *options, place=f"{place}, column {column!r}"
     )
+
+
+@contextmanager
+def stray_text_cured(cure: str) -> Iterator[None]:
+    """For columns that hold no readings, which can neither fail nor be ignored."""
+    try:
+        yield
+    except InputError as error:
+        if not any(each.name == "ignore" for each in error.options):
+            raise
+        raise InputError(error.cause, cure, place=error.place) from None

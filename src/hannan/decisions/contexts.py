@@ -34,6 +34,7 @@ Columns = tuple[tuple[str, int], ...]
 
 _LARGEST, _LONGEST_NAME = 1e300, 200
 _KIND_NAMES = {NUMBER: "numbers", CATEGORY: "text", TIME: "times"}
+_EXAMPLES = {NUMBER: "a number", CATEGORY: "text", TIME: "a time such as 2027-03-01T08:00"}
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -124,7 +125,7 @@ class ContextReader:
         if known != UNKNOWN:
             raise InputError(
                 f"The context's {name!r} has held {_KIND_NAMES[known]}, but now has "
-                f"{example!r:.60}. Give it {_KIND_NAMES[known]}, or None for a blank."
+                f"{example!r:.60}. Give it {_EXAMPLES[known]}, or None for a blank."
             )
         return at, (*columns[:at], (name, kind), *columns[at + 1 :])
 

@@ -2,14 +2,19 @@
 
 from typing import Any
 
+import numpy as np
+
 from hannan.engine.fields import Resize
 from hannan.engine.struct import walk
 from hannan.rules.auto.informed import InformedHeuristics
 from hannan.rules.bandits.exploring import Exploring
+from hannan.rules.bandits.live import LivePolicy
 from hannan.rules.base import Policy
 from hannan.rules.context.forecaster import Forecaster
 from hannan.rules.context.gate import Gate
 from hannan.rules.context.live import InformedLive, InformedOnOptions
+
+DOWN = 1e200
 
 
 def inherit(new: Any, old: Any, change: Resize) -> None:
@@ -27,6 +32,16 @@ def inherit(new: Any, old: Any, change: Resize) -> None:
 
 def forecaster_of(policy: Policy) -> Forecaster | None:
     return next((each for _, each in walk(policy) if isinstance(each, Forecaster)), None)
+
+
+def failure_prices(policy: Policy) -> Any:
+    """What failures add to each option's mean; or `DOWN`, if it has stopped answering."""
+    live = next((each for _, each in walk(policy) if isinstance(each, LivePolicy)), None)
+    if live is None:
+        return 0.0
+    health, means = live.health, live.estimates.mean
+    is_down = (health.strikes > 2) & (health.served_at < health.first_struck_at)
+    return np.where(is_down, DOWN, health.flakiness * (abs(means) + live.estimates.deviation))
 
 
 def heeds_context(policy: Policy) -> bool:

@@ -1,6 +1,7 @@
 """What a rule gets to see of a round: all its costs, or only the chosen ones."""
 
 from math import inf, nan
+from typing import Any
 
 from hannan.engine.arrays import floats
 from hannan.engine.fields import Saved
@@ -24,6 +25,10 @@ class FullFeedback(Struct):
         memo = floats(policy.memo_room)
         self.policy, self.standing = policy, Decision(turn, action, memo)
         self.issued = IssuedDecision(problem.space.dimension, problem.features, memo)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        self.issued.memo = self.standing.memo  # each has been given a copy of its own
 
     def teach(self, feedback: Feedback) -> float:
         """Learn the standing decision's round at once. Returns its expected cost."""

@@ -21,7 +21,7 @@ from hannan.engine.arrays import Floats
 from hannan.errors import InputError, Option
 from hannan.evaluation.interval import betting_interval
 from hannan.evaluation.passes import Guessing, in_parts, spans
-from hannan.evaluation.policies import Target, UnsupportedError, as_target, name_of
+from hannan.evaluation.policies import Target, UnsupportedError, as_target, kinds_of, name_of
 from hannan.jobs.log_job import distinct_rows
 from hannan.report.records import EvaluationRecord, PolicyRecord
 from hannan.report.text import figure, percent
@@ -80,6 +80,7 @@ def evaluate(
     context: str | Sequence[Hashable] | None = None,
     maximize: bool = False,
     cost_range: tuple[float, float] | None = None,
+    explore: float | None = None,
     missing: str | float | None = None,
     failed: Collection[str | float] = (),
     seed: int = 0,
@@ -100,6 +101,8 @@ def evaluate(
         The numbers are rewards.
     cost_range
         The least and greatest value that a row could have. By default, those in the log.
+    explore
+        The share of the log's decisions that were drawn uniformly. Stating it narrows the interval.
     missing
         What a blank value counts as: a number, or "worst".
     failed
@@ -124,10 +127,12 @@ def evaluate(
     >>> found.estimate, found.effective_rows, found.low < 0.5 < found.high
     (0.5, 500.0, True)
     """
-    config = Config.checked("auto", seed, maximize, None, cost_range, missing, failed, "chosen")
+    terms = maximize, None, cost_range, missing, failed
+    config = Config.checked("auto", seed, *terms, "chosen", explore=explore)
     columns = LogColumns(action, value, probability, context=tuple(as_columns(context)))
     data = read_grid(os.fspath(log)) if isinstance(log, str | os.PathLike) else log
-    return Judge(as_decision_log(data, columns, config.failed), config).evaluate(policy)
+    rows = as_decision_log(data, columns, config.failed, kinds_of([policy]))
+    return Judge(rows, config).evaluate(policy)
 
 
 class Judge:
@@ -152,7 +157,8 @@ class Judge:
             notes.append(
                 f"The intervals assume that values lie from {low} to {high}, as in the log."
             )
-        self.config = replace(config, missing=None, failed=())
+        self.explore = config.explore
+        self.config = replace(config, missing=None, failed=(), explore=0.0)
         self.notes, self.logged = tuple(notes), float(self.log.values.mean())
 
     def evaluate(self, policy: Any) -> Evaluation:
@@ -194,14 +200,17 @@ class Judge:
 
     @cached_property
     def _floor(self) -> float | None:
-        """A probability that every option had in every row, as under `explore` or a fixed split.
+        """A probability that every option had in every row, under `explore` or a fixed split.
 
-        The least one must recur, and no row may have left too little for its other options.
+        No other log can show one, as what had a tiny chance is missing from it.
         """
-        chances = self.log.probabilities
-        least = float(chances.min())
-        leaves_room = 1 - chances.max() > 0.99 * least * (len(self.log.options) - 1)
-        return least if leaves_room and np.count_nonzero(chances < 1.01 * least) >= 10 else None
+        log, count = self.log, len(self.log.options)
+        if self.explore:
+            return min(self.explore / count, float(log.probabilities.min()))
+        each = np.zeros(count)
+        each[log.actions] = log.probabilities
+        is_fixed = np.array_equal(each.take(log.actions), log.probabilities)
+        return float(each.min()) if is_fixed and each.sum() > 0.99 else None
 
     def _weigh(self, target: Target) -> tuple[Floats, float, float]:
         """Each row's weight; the policy's mean by the guesses; and the log's weighted guesses."""

@@ -2,8 +2,11 @@
 
 import copy
 import os
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from math import nan
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +16,7 @@ from hannan import rules
 from hannan.data.decision_log import DecisionLog
 from hannan.decisions.config import Config
 from hannan.decisions.driver import Driver
-from hannan.decisions.informing import forecaster_of, heeds_context
+from hannan.decisions.informing import DOWN, failure_prices, forecaster_of, heeds_context
 from hannan.decisions.learner import Learner
 from hannan.engine.arrays import Floats, floats
 from hannan.errors import InputError, Option, listing, suggest
@@ -59,7 +62,7 @@ def as_target(policy: Any, log: DecisionLog, config: Config) -> Target:
         )
         walker = Following(driver, log.actions, log.values, log.probabilities, contexts)
         return Target(name, log, source=lambda parts: _following(walker, parts, len(log.options)))
-    if isinstance(policy, os.PathLike) or (isinstance(policy, str) and os.path.isfile(policy)):  # noqa: PTH113
+    if _is_file(policy):
         return _saved(Path(policy), log)
     raise UnsupportedError(
         f"The log never took {policy!r}, nor is it a rule or file. {suggest(policy, log.options)}"
@@ -67,6 +70,20 @@ def as_target(policy: Any, log: DecisionLog, config: Config) -> Target:
 
 
 _RULE_NAMES = {each.name for each in rules.RULES}
+
+
+def _is_file(policy: Any) -> bool:
+    return isinstance(policy, os.PathLike) or (isinstance(policy, str) and os.path.isfile(policy))  # noqa: PTH113
+
+
+def kinds_of(policies: Iterable[Any]) -> dict[str, int]:
+    """What the learners among them have held in each column, as a file shows codes as numbers."""
+    kinds: dict[str, int] = {}
+    for each in policies:
+        with suppress(InputError):  # a file may share its name with an option
+            learner = open_record(read_record(each), each) if _is_file(each) else each
+            kinds |= learner._driver.context_reader.kinds() if isinstance(learner, Learner) else {}
+    return kinds
 
 
 def name_of(policy: Any) -> str:
@@ -89,6 +106,8 @@ def _saved(path: Path, log: DecisionLog) -> Target:
             raise UnsupportedError("It has learned every row of this log. Judge it on later rows.")
         if len(rows) < len(log):
             notes.append(f"{path} is judged on the {len(rows):,} rows that it has not learned.")
+        elif log.ids is None:
+            notes.append(f"The rows have no ids. If {path} has learned any, they flatter it.")
         log = log.take(rows)
     target = _frozen(str(path), learner._driver, log)
     return replace(target, notes=(*notes, *target.notes))
@@ -101,13 +120,13 @@ def _frozen(name: str, driver: Driver[Any], log: DecisionLog) -> Target:
         raise InputError(f"A log's actions are options, but {name} is on {type(space).__name__}.")
     logged = Experts(log.options).lookup
     places = np.array([count if (at := logged.get(n)) is None else at for n in space.names])
-    forecaster = forecaster_of(driver.loop.policy)
+    forecaster, failing = forecaster_of(driver.loop.policy), failure_prices(driver.loop.policy)
     if forecaster is None or not heeds_context(driver.loop.policy):
         beliefs, chances = driver.loop.policy.beliefs(), floats(space.dimension)
         if beliefs is None or np.isnan(beliefs["mean"]).all():
             chances[:] = list(driver.probabilities(draws=200).values())
         else:
-            chances[np.nanargmin(beliefs["mean"])] = 1.0
+            chances[np.nanargmin(beliefs["mean"] + failing)] = 1.0
         return Target(name, log, np.bincount(places, chances, count + 1).astype(float))
     needed = [column for column, _ in driver.config.context]
     contexts = np.zeros((0, 0))
@@ -124,7 +143,8 @@ def _frozen(name: str, driver: Driver[Any], log: DecisionLog) -> Target:
 
     def source(parts: list[slice]) -> Iterator[Floats]:
         for guesses in in_parts(walker, parts, space.dimension):
-            yield (places[guesses.argmin(axis=1), None] == np.arange(count + 1)).astype(float)
+            best = (guesses + np.where(failing < DOWN, 0.0, failing)).argmin(axis=1)
+            yield (places[best, None] == np.arange(count + 1)).astype(float)
 
     absent = [
         c for c, gone in zip(needed, np.ravel(np.isnan(contexts).all(axis=0)), strict=True) if gone
@@ -144,7 +164,9 @@ def _called(policy: Any, log: DecisionLog, parts: list[slice]) -> Iterator[Float
                 raise InputError(f"{log.place(part.start + row)}: {_ANSWER}, not {answer!r:.60}.")
             for option, chance in answer.items() if isinstance(answer, Mapping) else [(answer, 1)]:
                 at = lookup.get(option)
-                chances[row, count if at is None else at] += chance
+                chances[row, count if at is None else at] += (
+                    chance if isinstance(chance, Real) else nan
+                )
         if (wrong := ~(abs(chances.sum(axis=1) - 1) < 1e-6) | (chances < 0).any(axis=1)).any():
             raise InputError(f"{log.place(part.start + int(wrong.argmax()))}: {_ANSWER}.")
         yield chances

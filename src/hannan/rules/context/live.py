@@ -50,10 +50,14 @@ class InformedLive(Policy):
         share = self.gate.share(forecaster.deviation())
         if not (self.gate.is_open or forecaster.rounds >= 2 * len(self.weights)):
             share = 0.0
-        if not share or is_blank(turn.context):
+        if not (share and self.heeds(turn.context)):
             return 0.0
         forecaster.model.forecast(turn.context)
         return share
+
+    def heeds(self, context: Floats) -> bool:
+        """Once the model chooses, the plain rule's means flatter what suits only some contexts."""
+        return self.gate.is_open or not is_blank(context)
 
     def burden(self, i: int, guess: float) -> float:
         """What load, failures and silence add to a guess."""
@@ -112,7 +116,7 @@ class InformedLive(Policy):
         self.gate.fund += decision.memo[0] if decision.memo_length else 0.0
         if is_ours:
             self.gate.account(paid, decision.memo_length > 0)
-        if any_read and not is_blank(decision.turn.context):
+        if any_read and self.heeds(decision.turn.context):
             forecaster.learn(decision.turn.context, self.gate.is_open)
             self.gate.weigh(forecaster.model.saving)
         return float(self.plain.learn(decision, feedback))
