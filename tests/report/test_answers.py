@@ -242,3 +242,24 @@ def test_a_point_of_coverage_counts_the_outcomes_behind_it(words, path):
 def test_the_figure_beside_a_weight_is_said_to_be_its_mean(words, path):
     table = {"actual": [1.0] * 20, "a": [1.1] * 20, "b": [3.0] * 20}
     assert "Beside each name is its mean over all" in words(hn.combine(table).report(path))
+
+
+def test_a_best_model_with_blanks_is_compared_on_its_own_rows(words, path):
+    table = {"actual": [0.0] * 20, "a": [1.0] * 10 + [None] * 10, "b": [3.0] * 10 + [30.0] * 10}
+    text = words(hn.combine(table, rule="mean").report(path))
+    assert "was 300% above that of the best model in hindsight, a, on the 10 rows that it" in text
+    assert "best model, a, on 10 of 20 rows 1 1" in text
+    assert '"By past error" is the rule inverse-mse' in text
+
+
+def test_a_best_model_that_left_is_not_drawn_as_a_tie(run, charts, words):
+    table = pl.DataFrame({"date": DAYS[:9], "actual": 2.5, "a": 1.0, "b": 2.5, "c": 3.0})
+    feed(run, "combine", table[:6], table.drop("b"))
+    drawn = "Extra loss" in words("daily.html")
+    assert not drawn or any(charts("daily.html")("Extra loss")["data"][0]["y"])
+
+
+def test_the_optima_of_a_panel_are_said_to_be_by_series(words, path):
+    table = {name: np.random.default_rng(k).random(20) for k, name in enumerate(["y", "a", "b"])}
+    result = hn.combine(table | {"shop": ["n", "s"] * 10}, actual="y", series="shop")
+    assert "Each series has its own best weights" in words(result.report(path))

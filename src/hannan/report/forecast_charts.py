@@ -87,6 +87,8 @@ class ForecastCharts:
                 100 * self._scales,
                 f"{note} All series count alike.",
             )
+        if np.isnan(theirs).all():  # a flat line would say that they did equally well
+            return []
         for rule, each in self.tables.items():
             with np.errstate(all="ignore"):
                 gaps = np.nan_to_num(each.losses(each.combined) - theirs, posinf=0.0, neginf=0.0)

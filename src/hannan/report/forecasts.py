@@ -128,10 +128,17 @@ def _summary(result: CombinationRecord) -> tuple[str, Tone]:
         ), "good" if scaled <= 1 else "warning"
     own, (expert, mean) = result.total_loss, result.regrets
     tone: Tone = "good" if max(expert, mean) <= 0 else "warning" if expert > 0 < mean else "neutral"
+    gap, where = versus(own, own - expert), ""
+    if result.has_blanks:
+        best = result.benchmarks()["experts"][result.best_expert]
+        if best["rows"] < result.scored:  # the regret is of its rows alone, and the total of all
+            ratio = best["relative_loss"]
+            gap = versus(expert, 0.0) if ratio is None else versus(1.0, ratio)
+            where = f" on the {counted(best['rows'], 'row')} that it forecast,"
     return (
-        f"The {_loss(result)} of {result.rule} was {versus(own, own - expert)} that of the best "
-        f"model in hindsight, {result.best_expert}, and {versus(own, own - mean)} that of the "
-        "plain mean of the models."
+        f"The {_loss(result)} of {result.rule} was {gap} that of the best model in hindsight, "
+        f"{result.best_expert},{where} and {versus(own, own - mean)} that of the plain mean of the "
+        "models."
     ), tone
 
 
@@ -193,6 +200,8 @@ def _comparison(results: Sequence[CombinationRecord], benchmarks: dict[str, Any]
     notes += [
         "Some models have blanks. Each is scored on the rows that it forecast."
     ] * first.has_blanks
+    if any(name == _PLAIN["inverse_mse"] for _, name, _ in plain):
+        notes.append('"By past error" is the rule inverse-mse: the less error, the more weight.')
     measure = (
         _loss(first).capitalize() if key == "mean_loss" else "Scaled error in the average series"
     )
@@ -212,9 +221,11 @@ def _optima(results: Sequence[CombinationRecord], benchmarks: dict[str, Any]) ->
     first = results[0]
     if not first.scored:
         return []
+    best = benchmarks["experts"][first.best_expert]
+    where = f", on {best['rows']:,} of {first.scored:,} rows" * (best["rows"] < first.scored)
     lines = [
         *((each.rule, {"mean_loss": each.mean_loss, "rmse": each.rmse}) for each in results),
-        (f"best model, {first.best_expert}", benchmarks["experts"][first.best_expert]),
+        (f"best model, {first.best_expert}{where}", best),
         *(
             (title.format(**benchmarks[key]), benchmarks[key])
             for key, title in _OPTIMA.items()
@@ -226,8 +237,10 @@ def _optima(results: Sequence[CombinationRecord], benchmarks: dict[str, Any]) ->
     )
     shows = {key: rounder(found[key] for _, found in lines) for key in heads}
     rows = [[name, *(show(found[key]) for key, show in shows.items())] for name, found in lines]
-    unscaled = " These figures are unscaled, so large series count most." * (first.series_count > 1)
+    panel = " Each series has its own best weights and switches." * ("best_convex" in benchmarks)
+    panel += " These figures are unscaled, so large series count most."
+    panel *= first.series_count > 1
     return [
-        f"The best were chosen knowing every outcome, which no rule could.{unscaled}",
+        f"The best were chosen knowing every outcome, which no rule could.{panel}",
         Table(["", *heads.values()], rows, marked=range(len(results))),
     ]
