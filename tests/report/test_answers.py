@@ -57,7 +57,7 @@ def test_closures_are_shown(words, charts, path):
     assert charts(path)("Closed")["data"][0]["z"] == [[0, 0, 1, 1, 0, 0]]
     text = words(hn.replay(table, rule="leader", unavailable=["a"]).report(path))
     assert "Closed for the next round: a." in text
-    assert "Of 1 open option, b was best" in text
+    assert "Every option but b is closed." in text
 
 
 def test_a_map_names_its_roads_and_crosses_out_the_closed(run, words, charts):
@@ -263,3 +263,25 @@ def test_the_optima_of_a_panel_are_said_to_be_by_series(words, path):
     table = {name: np.random.default_rng(k).random(20) for k, name in enumerate(["y", "a", "b"])}
     result = hn.combine(table | {"shop": ["n", "s"] * 10}, actual="y", series="shop")
     assert "Each series has its own best weights" in words(result.report(path))
+
+
+def test_an_untried_pick_has_one_reason_and_no_line(words, path):
+    costs = np.random.default_rng(0).random((5, 12))
+    text = words(hn.replay(costs, feedback="chosen", seed=1).report(path))
+    assert "has no estimate yet, so it is tried" in text
+    assert "is a trial" not in text
+    assert "Of 12 options, 5 have a line: the most picked." in text
+
+
+def test_the_closest_rivals_are_named_first(words, path):
+    costs = np.random.default_rng(0).random((40, 12)) + np.arange(12) * 0.05
+    text = words(hn.replay(costs, feedback="chosen", maximize=True, seed=1).report(path))
+    assert "The interval of 11 overlaps with 10, 6," in text
+
+
+def test_with_context_the_estimates_are_no_ranking(run, words):
+    size = np.random.default_rng(0).random(50) * 3e6
+    pl.DataFrame({"size": size, "a": size / 1e6, "b": 1.5}).write_csv("c.csv")
+    run("choose c.csv --context size --next size=1234567.8 --feedback chosen --report r.html")
+    assert "the contexts in which it was picked" in words("r.html")
+    assert "This is for size = 1,234,568." in words("r.html")

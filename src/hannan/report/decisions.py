@@ -12,7 +12,7 @@ from hannan.report.picks import Picks
 from hannan.report.reasons import evidence, method
 from hannan.report.records import ReplayRecord
 from hannan.report.rounds import regret_of
-from hannan.report.text import counted, percent, rounded, rounder, settled
+from hannan.report.text import counted, figure, percent, rounded, rounder, settled
 from hannan.report.views import measure, view_of
 
 
@@ -118,7 +118,7 @@ def _cautions(result: ReplayRecord) -> list[str]:
     found = []
     if result.context and (coming := result.context.coming):
         given = listing(
-            f"{name} = {value:g}" if isinstance(value, float) else f"{name} = {value}"
+            f"{name} = {figure(value)}" if isinstance(value, float) else f"{name} = {value}"
             for name, value in coming.items()
         )
         found.append(f"This is for {given}.")

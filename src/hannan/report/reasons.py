@@ -81,6 +81,12 @@ class _Standings:
             return f"the {counted(count, 'open ' * bool(self.closed) + noun)} below"
         return counted(count, "open " * bool(self.closed) + "option")
 
+    def verdict(self, sentences: list[str]) -> str:
+        if self.closed and self.is_open.sum() == 1 and self.coming:  # the best of one says nothing
+            noun = self.picks.result.space.action_noun + " below" * bool(self.picks.actions)
+            return f"Every {noun} but {self.names[self.coming[0]]} is closed."
+        return f"Of {self.field()}, {' '.join(sentences)}"
+
     def cut(self, shown: int) -> list[str]:
         rest = len(self.names) - shown
         return [f"Not shown: {counted(rest, 'other option')}."] if rest else []
@@ -128,7 +134,7 @@ def _by_readings(picks: Picks, contest: Contest, rounds: Sequence[int]) -> list[
     )
     marked = [at for at, i in enumerate(listed) if i in standings.coming]
     return [
-        f"Of {standings.field()}, {' '.join(sentences)}",
+        standings.verdict(sentences),
         Table(header, rows, marked=marked, folds=True),
         *standings.cut(len(listed)),
         *[chart] * (len(contest.recent) > 1),
@@ -156,6 +162,8 @@ def _by_estimates(picks: Picks, contest: Contest) -> list[Block]:
     whose = (
         "The rule goes by its estimate of each, and now and then tries those that it is unsure of."
     )
+    if result.context:
+        whose = "Each estimate is of the contexts in which it was picked, so they are no ranking."
     if estimates is None and result.space.one_hot:
         estimates = np.full((3, len(contest.names)), np.nan)
         for option in np.unique(picks.history.picks).tolist():
@@ -179,13 +187,14 @@ def _by_estimates(picks: Picks, contest: Contest) -> list[Block]:
         )
     leader = next((i for i in listed if standings.is_open[i]), listed[0])
     behind = all(standings.costs[0, leader] < standings.costs[0, i] for i in standings.coming)
-    if behind and not result.context:
+    if behind and not result.context and np.isfinite(means[standings.coming]).any():
         sentences.append(
             f"By the estimates {contest.names[leader]} is ahead ({show(means[leader])}), so the "
             "next pick is a trial, or an answer to the very latest results."
         )
     close = (lows <= highs[leader]) & (highs >= lows[leader]) & standings.is_open
-    if rivals := [contest.names[i] for i in np.flatnonzero(close) if i != leader]:
+    ranked = np.argsort(standings.costs[0], kind="stable")
+    if rivals := [contest.names[i] for i in ranked if close[i] and i != leader]:
         sentences.append(
             f"The interval of {contest.names[leader]} overlaps with {listing(rivals, most=4)}."
         )
@@ -207,7 +216,7 @@ def _by_estimates(picks: Picks, contest: Contest) -> list[Block]:
         note="The intervals are a guide, and no test: the traffic followed the results.",
     )
     return [
-        f"{whose} Of {standings.field()}, {' '.join(sentences)}",
+        f"{whose} {standings.verdict(sentences)}",
         Table(["", "Traffic", "Estimate", "95% interval"], rows, marked=marked, folds=True),
         *standings.cut(len(listed)),
         chart,

@@ -92,16 +92,17 @@ def estimate_chart(picks: Picks) -> list[Block]:
     elif space.one_hot:
         tracks = {name: seen_means(picks, numbers[name]) for name in names[:MOST_STRIPS]}
         title, note = "The mean so far", "Each is of the rounds in which that option was picked."
+    tracks = {name: each for name, each in tracks.items() if np.isfinite(each[1][0]).any()}
     lines = [
         Line(name, rounds, mean, (low, high), hidden=at >= _MOST_ESTIMATES)
         for at, (name, (rounds, (mean, low, high))) in enumerate(tracks.items())
-        if len(rounds)
     ]
-    if all(each.hidden for each in lines):
+    if not lines:
         return []
     if len(lines) < len(space.names):
         dearest = "the dearest" + " on the next route" * hasattr(result.next, "edges")
-        which = dearest if picks.actions else "the next and the most picked"
+        busiest = "the next and " * (names[0] in tracks) + "the most picked"
+        which = dearest if picks.actions else busiest
         note += f" Of {counted(len(space.names), space.noun)}, {len(lines)} have a line: {which}."
     title += f" of each {space.noun}'s {measure(result)}, with its 95% interval"
     return [Lines(title, lines, timeline=picks.timeline, calm=True, note=note)]
