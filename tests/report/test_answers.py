@@ -285,3 +285,12 @@ def test_with_context_the_estimates_are_no_ranking(run, words):
     run("choose c.csv --context size --next size=1234567.8 --feedback chosen --report r.html")
     assert "the contexts in which it was picked" in words("r.html")
     assert "This is for size = 1,234,568." in words("r.html")
+
+
+def test_steps_ahead_are_whole(visit, path):
+    rng, times = np.random.default_rng(0), np.arange(30)
+    table = {"time": times, "cutoff": times // 3 * 3 - 1}
+    table |= {name: rng.random(30) for name in ("actual", "a", "b")}
+    page = visit(hn.combine(table, time="time", cutoff="cutoff").report(path))
+    ticks = page.locator("figure", has_text="by steps ahead").locator(".xtick text")
+    assert ticks.all_text_contents() == ["1", "2", "3"]

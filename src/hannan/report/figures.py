@@ -18,7 +18,7 @@ from hannan.report.timeline import Timeline
 _FEW_POINTS, _MOST_POINTS, _MOST_LINKS, _FEW_NODES = 30, 5_000, 20_000, 150
 _SHORT_NAME, _LONG_NAME, _AXIS_ROOM = 18, 40, 46
 _REFERENCE_DASHES = ("12px,4px", "2px,5px", "12px,3px,2px,3px,2px,3px", "6px,9px")
-_VALUE = "%{y:,.5~r}"
+_VALUE, _FEW_STEPS = "%{y:,.5~r}", range(1, 11)
 
 
 class Key(NamedTuple):
@@ -101,6 +101,8 @@ def _lines(chart: Lines, detail: Detail) -> Figure:
         _calm(figure)
     if chart.timeline:
         _on_timeline(figure, chart.timeline, chart.linked)
+    elif not chart.log_x and all(np.isin(each.x, _FEW_STEPS).all() for each in chart.lines):
+        figure.layout["xaxis"]["dtick"] = 1  # there is no step 1.5
     return figure
 
 
