@@ -57,7 +57,7 @@ def test_closures_are_shown(words, charts, path):
     assert charts(path)("Closed")["data"][0]["z"] == [[0, 0, 1, 1, 0, 0]]
     text = words(hn.replay(table, rule="leader", unavailable=["a"]).report(path))
     assert "Closed for the next round: a." in text
-    assert "Of 1 open option, b was best" in text
+    assert "Every option but b is closed." in text
 
 
 def test_a_map_names_its_roads_and_crosses_out_the_closed(run, words, charts):
@@ -242,3 +242,55 @@ def test_a_point_of_coverage_counts_the_outcomes_behind_it(words, path):
 def test_the_figure_beside_a_weight_is_said_to_be_its_mean(words, path):
     table = {"actual": [1.0] * 20, "a": [1.1] * 20, "b": [3.0] * 20}
     assert "Beside each name is its mean over all" in words(hn.combine(table).report(path))
+
+
+def test_a_best_model_with_blanks_is_compared_on_its_own_rows(words, path):
+    table = {"actual": [0.0] * 20, "a": [1.0] * 10 + [None] * 10, "b": [3.0] * 10 + [30.0] * 10}
+    text = words(hn.combine(table, rule="mean").report(path))
+    assert "was 300% above that of the best model in hindsight, a, on the 10 rows that it" in text
+    assert "best model, a, on 10 of 20 rows 1 1" in text
+    assert '"By past error" is the rule inverse-mse' in text
+
+
+def test_a_best_model_that_left_is_not_drawn_as_a_tie(run, charts, words):
+    table = pl.DataFrame({"date": DAYS[:9], "actual": 2.5, "a": 1.0, "b": 2.5, "c": 3.0})
+    feed(run, "combine", table[:6], table.drop("b"))
+    drawn = "Extra loss" in words("daily.html")
+    assert not drawn or any(charts("daily.html")("Extra loss")["data"][0]["y"])
+
+
+def test_the_optima_of_a_panel_are_said_to_be_by_series(words, path):
+    table = {name: np.random.default_rng(k).random(20) for k, name in enumerate(["y", "a", "b"])}
+    result = hn.combine(table | {"shop": ["n", "s"] * 10}, actual="y", series="shop")
+    assert "Each series has its own best weights" in words(result.report(path))
+
+
+def test_an_untried_pick_has_one_reason_and_no_line(words, path):
+    costs = np.random.default_rng(0).random((5, 12))
+    text = words(hn.replay(costs, feedback="chosen", seed=1).report(path))
+    assert "has no estimate yet, so it is tried" in text
+    assert "is a trial" not in text
+    assert "Of 12 options, 5 have a line: the most picked." in text
+
+
+def test_the_closest_rivals_are_named_first(words, path):
+    costs = np.random.default_rng(0).random((40, 12)) + np.arange(12) * 0.05
+    text = words(hn.replay(costs, feedback="chosen", maximize=True, seed=1).report(path))
+    assert "The interval of 11 overlaps with 10, 6," in text
+
+
+def test_with_context_the_estimates_are_no_ranking(run, words):
+    size = np.random.default_rng(0).random(50) * 3e6
+    pl.DataFrame({"size": size, "a": size / 1e6, "b": 1.5}).write_csv("c.csv")
+    run("choose c.csv --context size --next size=1234567.8 --feedback chosen --report r.html")
+    assert "the contexts in which it was picked" in words("r.html")
+    assert "This is for size = 1,234,568." in words("r.html")
+
+
+def test_steps_ahead_are_whole(visit, path):
+    rng, times = np.random.default_rng(0), np.arange(30)
+    table = {"time": times, "cutoff": times // 3 * 3 - 1}
+    table |= {name: rng.random(30) for name in ("actual", "a", "b")}
+    page = visit(hn.combine(table, time="time", cutoff="cutoff").report(path))
+    ticks = page.locator("figure", has_text="by steps ahead").locator(".xtick text")
+    assert ticks.all_text_contents() == ["1", "2", "3"]
