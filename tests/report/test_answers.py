@@ -217,6 +217,13 @@ def test_a_model_that_is_filled_back_is_marked_where_it_joined(run, words):
     table = pl.DataFrame({"date": DAYS[:6], "actual": 2.5, "a": 1.0, "b": 2.0, "c": 3.0})
     feed(run, "combine", table[:3].drop("c"), table)
     assert "2027-01-04 + Joined: c" in words("daily.html")
+    assert "combined again" not in words("daily.html")
+
+
+def test_a_model_whose_column_is_gone_keeps_its_past(run, words):
+    table = pl.DataFrame({"date": DAYS[:9], "actual": 2.5, "a": 1.0, "b": 2.0, "c": 3.0})
+    feed(run, "combine", table[:6], table.drop("b"))
+    assert "2027-01-07 − Left: b" in words("daily.html")
 
 
 def test_a_pick_that_is_behind_is_called_a_trial_and_missing_lines_are_counted(words, path):

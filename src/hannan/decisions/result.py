@@ -16,6 +16,7 @@ from hannan.decisions.evidence import estimates_of, readings_of, trust_of
 from hannan.decisions.notes import describe_filling, describe_suspects
 from hannan.decisions.summary import Summary
 from hannan.engine.arrays import Bools, Floats, Ints
+from hannan.errors import Option
 from hannan.report.records import ContextRecord, Curve, History, ReplayRecord
 from hannan.report.reportable import Reportable
 
@@ -228,7 +229,7 @@ class Result(Summary[A], Reportable):
     def _history(self) -> tuple[Any, Any]:
         return self._driver.history(self._rounds.marks)
 
-    def _record(self) -> ReplayRecord:
+    def _record(self, spell: Callable[[Option], str] = str) -> ReplayRecord:
         driver, table, rounds = self._driver, self._table, self._rounds
 
         def own_history() -> History:
@@ -243,7 +244,7 @@ class Result(Summary[A], Reportable):
         )
         parts: dict[str, Any] = {
             "expected_cost": lambda: self.expected_cost,
-            "bound_meaning": self.describe_bound(),
+            "bound_meaning": self.describe_bound(spell),
             "curve": lambda: self.curve,
             "history": self.whole_history or own_history,
             "closed": driver.unavailable,

@@ -12,7 +12,7 @@ import numpy as np
 from hannan.engine.arrays import Floats
 
 LEVEL = 0.95
-_STAKES, _HALVINGS = 12, 40
+_STAKES, _HALVINGS, _NEGLIGIBLE = 12, 40, 1e-8
 _DROPPED_BITS = 47
 _ROWS_AT_ONCE = 1 << 18
 
@@ -87,4 +87,4 @@ def _least_mean(bets: list[Outcomes], rows: int) -> float:
         ]
         won = np.logaddexp.reduce(np.concatenate(wealths)) > too_much
         below, above = (mean, above) if won else (below, mean)
-    return below
+    return below if below > _NEGLIGIBLE else 0.0

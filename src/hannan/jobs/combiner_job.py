@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from hannan.data import Forecasts, Order, find_order, labels
+from hannan.data import Forecasts, Order, find_order, fold, labels
 from hannan.data.rows import refuse_respelled, whole_numbers
 from hannan.engine.arrays import Bools, Floats, Ints
 from hannan.engine.state import restore, snapshot
@@ -351,7 +351,12 @@ class CombinerJob(Job):
         new = _rough(np.hstack([table.values[rows], given[rows]]))
         parts = window.forecasts[np.ix_(places, columns)], window.quantiles[np.ix_(places, held)]
         old = _rough(np.hstack(parts))
-        differ = ((new != old) & ~(np.isnan(new) & np.isnan(old))).any(axis=1)
+        changed = (new != old) & ~(np.isnan(new) & np.isnan(old))
+        # A column that is new joins with the next round, even if it is filled back.
+        known = np.array([fold(self.experts[k]) in self.ledger.memory.spans for k in columns])
+        is_scored = ~np.isnan(window.actuals[places] + self.ledger.notes["combined"][entries[rows]])
+        changed[is_scored] &= np.append(known, known.repeat(len(self.own_levels)))
+        differ = changed.any(axis=1)
         differ &= ~np.isnan(new).all(axis=1)
         rows, places = rows[differ], places[differ]
         if len(rows):

@@ -59,7 +59,8 @@ class IssuedRows(CombinedRows):
     def _rows(self) -> ForecastRows:
         """The file's rows if it has them all, and else those that the state keeps."""
         job, shown = self._job, self
-        if np.count_nonzero(self.entries >= 0) < len(job.ledger):
+        lacks_model = len(self.table.experts) < len(self.experts)
+        if np.count_nonzero(self.entries >= 0) < len(job.ledger) or lacks_model:
             shown = self._kept_rows()
         else:
             # What a newcomer's column was filled back with had no part in those rounds.

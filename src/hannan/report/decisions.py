@@ -28,6 +28,7 @@ def page(results: Sequence[ReplayRecord]) -> Page:
         *changes(picks.timeline),
     ]
     bounds = [f"Bound of {each.rule}: {each.bound_meaning}." for each in results]
+    notes = [*first.notes, *bounds, f"To repeat it, give the seed {first.seed}."]
     sections = [
         Section(f"The next {noun}", picks.view.picture(results)),
         Section("Why", [*method(first), *(context_blocks if first.context else evidence)(picks)]),
@@ -36,7 +37,7 @@ def page(results: Sequence[ReplayRecord]) -> Page:
         Section("Rules compared", _comparison(results) if len(results) > 1 else []),
         Section("The best in hindsight", _hindsight(first)),
         Section("Filled readings", rounds.filled_table(first)),
-        about(first.roles, [*first.notes, *bounds, f"To repeat it, give the seed {first.seed}."]),
+        about(first.roles, notes, first.context.relevance if first.context else ()),
     ]
     return replace(top, sections=sections, summary=top.summary + _worth_of_context(first))
 

@@ -1,6 +1,6 @@
 """What the pages on decisions and on forecasts both have."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from hannan.data import Roles
 from hannan.data.roles import as_columns
@@ -34,11 +34,12 @@ def changes(timeline: Timeline) -> list[Block]:
     return [table, *[cut] * (len(marks) < len(timeline.marks))]
 
 
-def about(roles: Roles | None, notes: Iterable[str]) -> Section:
+def about(roles: Roles | None, notes: Iterable[str], context: Collection[str] = ()) -> Section:
     rows = [
         [_PARTS[role], listing(each or "(unnamed)" for each in map(str, as_columns(columns)))]
         for role, columns in (roles.to_dict() if roles else {}).items()
     ]
+    rows += [["the context", listing(context)]] * bool(context)
     table = [Table(["Read as", "Columns"], rows, "<<", folds=True)] if rows else []
     return Section("About this run", [*table, *dict.fromkeys(notes)])
 
