@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import dijkstra
 import hannan as hn
 from benchmarks.timing import Row, race, real_data
 from hannan.io import read_graph, read_table
+from hannan.spaces.paths.graph import Graph
 
 
 def daily_times(rng, free_flow, rounds):
@@ -76,7 +77,7 @@ def grid(side):
     cells = np.arange(side * side).reshape(side, side)
     tails = np.append(cells[:, :-1], cells[:-1]).tolist()
     heads = np.append(cells[:, 1:], cells[1:]).tolist()
-    return hn.spaces.paths.Graph.of(tails + heads, heads + tails, None, np.ones(2 * len(tails)))
+    return Graph.of(tails + heads, heads + tails, None, np.ones(2 * len(tails)))
 
 
 def osqp_descent(space, times):

@@ -1,9 +1,12 @@
 """hannan choose"""
 
+from typing import Any
+
 from hannan.cli.decisions import decision_command
 from hannan.cli.options import Gaps, Layout, Run, Situation, Source, Whole
+from hannan.data import Table
 from hannan.errors import InputError
-from hannan.spaces import Experts, TopK
+from hannan.spaces import Experts, Space, TopK
 
 
 def choose(
@@ -37,11 +40,15 @@ def choose(
             "Drop --switches, or else --top and --state.",
         )
     with decision_command(run, [costs], gaps, maximize) as command:
-        table = command.read_table(layout or Layout(), situation=situation)
-        names = table.names or ()
-        if top is None:
-            top = getattr(command.saved_space, "k", None)
-        if command.saved_space and command.saved_space.joinable:
-            names = command.saved_space.names
-        space = Experts(names) if top is None else TopK(names, top)
-        return command.finish(table, space, switches=switches)
+        layout, saved = layout or Layout(), command.saved_space
+        count = getattr(saved, "k", None) if top is None else top
+
+        def space_of(table: Table) -> Space[Any]:
+            names = saved.names if saved and saved.joinable else table.names or ()
+            return Experts(names) if count is None else TopK(names, count)
+
+        is_plain = switches is None and not (situation and (situation.context or situation.next))
+        if is_plain and (code := command.finish_piecewise(layout, space_of)) is not None:
+            return code
+        table = command.read_table(layout, situation=situation)
+        return command.finish(table, space_of(table), switches=switches)

@@ -12,7 +12,7 @@ from hannan.cli import console
 from hannan.cli.invocation import Invocation, invoke
 from hannan.cli.options import Gaps, Layout, Run, Situation, split_names
 from hannan.cli.outputs import write_rows
-from hannan.data import Table
+from hannan.data import Roles, Table
 from hannan.data.sourced import context_of
 from hannan.decisions.config import Config, checked_seed
 from hannan.decisions.contexts import ContextReader
@@ -43,7 +43,11 @@ class DecisionCommand:
         self.job = self._resume() if run.state else None
 
     def read_table(
-        self, layout: Layout, space: Space[Any] | None = None, situation: Situation | None = None
+        self,
+        layout: Layout,
+        space: Space[Any] | None = None,
+        situation: Situation | None = None,
+        source: str | None = None,
     ) -> Table:
         from hannan.io import read_table
 
@@ -59,7 +63,7 @@ class DecisionCommand:
             raise InputError("--next gives the coming context. Name its columns with --context.")
         reader = ContextReader(saved)
         options |= {"names": known.names if known else None, "kinds": reader.kinds()}
-        table = read_table(self.invocation.source, **options)
+        table = read_table(source or self.invocation.source, **options)
         if situation.next:  # a mistake in it must show before a state changes
             reader = ContextReader(reader.read_frame(context_of(table))[1])
             reader.read(coming := reader.parse(situation.next))
@@ -73,6 +77,32 @@ class DecisionCommand:
         from hannan.io import read_keys
 
         return read_keys(self.invocation.source, column, sheet)
+
+    def finish_piecewise(
+        self, layout: Layout, space_of: Callable[[Table], Space[Any]]
+    ) -> int | None:
+        """None unless the file is large, and no output or rule needs all its rounds."""
+        from hannan.data.formats.pieces import is_large
+
+        run, source = self.run, self.invocation.source
+        if run.state or run.out or run.report or layout.every or not is_large(source):
+            return None
+        from hannan.cli.piecewise import replay_pieces
+
+        config = Config.checked(self.rules[0], **self.config)
+        if self.rules != [rules.Auto()] or config.explore:  # others are tuned to the row count
+            return None
+
+        def read(piece: str, roles: Roles | None) -> Table:
+            known = roles and replace(layout, time=roles.time, columns=list(roles.values))
+            return self.read_table(known or layout, source=piece)
+
+        def closed(space: Space[Any]) -> list[str]:
+            return split_names(self.gaps.unavailable, space.names)
+
+        if (result := replay_pieces(source, read, space_of, config, closed)) is None:
+            return None
+        return self.invocation.deliver(None, list, partial(console.show, [result]))
 
     def finish(
         self,
@@ -91,7 +121,7 @@ class DecisionCommand:
         sequences = [each.best_sequence(switches) for each in results if switches is not None]
         return self.invocation.deliver(
             partial(write, results),
-            lambda: [each._record() for each in results],
+            lambda: [each._record(console.as_flag) for each in results],
             partial(console.show, results, sequences=sequences),
         )
 

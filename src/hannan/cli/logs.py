@@ -73,9 +73,7 @@ def read_growing_log(
             return log, True
     except InputError:
         pass  # if the fault is in an earlier line, it is met again below
-    whole_lines: Preloaded = str.__new__(Preloaded, source)
-    whole_lines.data = source.data[: source.data.rfind(b"\n") + 1] or source.data
-    log = read(whole_lines)
+    log = read(Preloaded(source, source.data[: source.data.rfind(b"\n") + 1] or source.data))
     note = "The last line seems half written, so it waits for the next run."
     return replace(log, notes=(*log.notes, note)), False
 

@@ -68,7 +68,8 @@ class Columns:
         self.grid, self.header, self.sample = grid, grid.header, cache(grid.sample)
         self.known = {fold(name) for name in known}
         self._no_reading = BLANKS | failures
-        self.filled, self.is_text = cache(self._filled), cache(self._is_text)
+        # A cached method would make a cycle, and hold the file's bytes until that is collected.
+        self._filled: dict[int, list[str]] = {}
 
     @cached_property
     def lookup(self) -> NameIndex:
@@ -116,13 +117,16 @@ class Columns:
     def name(self, column: int) -> str:
         return fold(self.header[column])
 
-    def _filled(self, column: int) -> list[str]:
-        return [cell for cell in self.sample(column) if cell.lower() not in self._no_reading]
+    def filled(self, column: int) -> list[str]:
+        if column not in self._filled:
+            cells = self.sample(column)
+            self._filled[column] = [cell for cell in cells if cell.lower() not in self._no_reading]
+        return self._filled[column]
 
     def is_known(self, column: int) -> bool:
         return self.name(column) in self.known
 
-    def _is_text(self, column: int) -> bool:
+    def is_text(self, column: int) -> bool:
         cells = self.filled(column)
         return bool(cells) and not any(map(is_reading, cells))
 

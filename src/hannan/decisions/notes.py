@@ -10,7 +10,7 @@ from hannan.decisions.summary import Summary
 from hannan.engine.arrays import Floats
 from hannan.errors import listing
 
-_SUSPECTS, _MOST_STALE = (0, -1), 30
+_SUSPECTS, _MOST_STALE, _ROWS_WITHOUT_SUSPECTS = (0, -1), 30, 1000
 
 
 def describe_filling(summary: Summary[Any]) -> list[str]:
@@ -45,17 +45,30 @@ def describe_stale(summary: Summary[Any]) -> list[str]:
     ]
 
 
+def telling_rows(values: Floats) -> Floats:
+    """A few rows of which `describe_suspects` says the same as of all."""
+    kinds = [*_SUSPECTS, -2, 2]
+    if np.fmin.reduce(values, axis=None) > 0:
+        values = values[:_ROWS_WITHOUT_SUSPECTS]
+    return np.where(_kinds_in(values), np.array(kinds)[:, None], np.nan)
+
+
+def _kinds_in(values: Floats) -> list[Any]:
+    """Which columns have each suspect, other negative readings, and measured ones."""
+    negative = (values < 0) & (values != -1) & (values != FAILED)
+    measured = (values > 0) & (values != 1)  # zeros among ones are just losses
+    return [each.any(axis=0) for each in (*(values == s for s in _SUSPECTS), negative, measured)]
+
+
 def describe_suspects(values: Floats, names: Sequence[Hashable], failed: Any) -> list[str]:
     """Probes often write 0 or -1 for a failure, which would look like the best reading of all."""
     if np.fmin.reduce(values, axis=None) > 0:
         return []
     declared = {str(each).removesuffix(".0") for each in failed}
-    hits = {each: (values == each).any(axis=0) for each in _SUSPECTS}
-    negative = ((values < 0) & (values != -1) & (values != FAILED)).any(axis=0)
-    measured = ((values > 0) & (values != 1)).any(axis=0)  # zeros among ones are just losses
+    *hits, negative, measured = _kinds_in(values)
     suspect = {
         each: columns
-        for each, found in hits.items()
+        for each, found in zip(_SUSPECTS, hits, strict=True)
         if str(each) not in declared and (columns := found & measured & ~negative).any()
     }
     if not suspect:

@@ -58,20 +58,27 @@ class Sorter(Struct):
 
 @kernel
 def select(values: Floats, rank: int) -> float:
-    """The value of a rank from 0, by Hoare's method. It leaves no greater one before that place."""
-    low, high = 0, len(values) - 1
-    while low < high:
-        pivot, left, right = values[low + derive(low, high) % (high - low + 1)], low, high
-        while left <= right:
-            while values[left] < pivot:
-                left += 1
-            while pivot < values[right]:
-                right -= 1
-            if left <= right:
-                values[left], values[right] = values[right], values[left]
-                left, right = left + 1, right - 1
-        low, high = left if right < rank else low, right if rank < left else high
+    """The value of a rank from 0, by quickselect. It leaves no greater one before that place."""
+    low, high = 0, len(values)
+    while high - low > 1:
+        pivot = values[low + ((derive(low, high) >> 32) * (high - low) >> 31)]
+        split = _partition(values, low, high, pivot, False)
+        if split == low:  # the pivot is the least, perhaps with many like it
+            split = _partition(values, low, high, pivot, True)
+            if rank < split:
+                break
+        low, high = (low, split) if rank < split else (split, high)
     return float(values[rank])
+
+
+@kernel
+def _partition(values: Floats, low: int, high: int, pivot: float, with_ties: bool) -> int:
+    """Lomuto's, with no branch for the processor to guess. Returns where the greater ones begin."""
+    for i in range(low, high):
+        value = values[i & UNSIGNED]
+        values[i & UNSIGNED], values[low & UNSIGNED] = values[low & UNSIGNED], value
+        low += not value > pivot if with_ties else value < pivot
+    return low
 
 
 @kernel

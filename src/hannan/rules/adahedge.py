@@ -15,7 +15,7 @@ from hannan.rules.base import GibbsRule, Policy, Problem
 from hannan.spaces.interfaces import Action, Gibbs
 
 _PHI, _ALPHA = 2.37, 1.243
-_ROUNDING = 1e-12
+ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class GapTuner(Struct):
     def learn(self, costs: Floats, expected: float, scale: float) -> None:
         """`expected` is the mean cost with nothing closed, and `scale` the largest magnitude."""
         gap = max(0.0, expected - self.gibbs.mix(costs))
-        if gap < _ROUNDING * scale:
+        if gap < ROUNDING * scale:
             self.dust += gap
         else:
             self.count(gap)

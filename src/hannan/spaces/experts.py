@@ -175,8 +175,9 @@ class Softmax(Gibbs):
         self.add(costs)
         if self.rate == inf:
             return self.least_total
-        after = soft_weights(self.weights, self.totals, self.least_total, self.rate)
-        return self.least_total - log(after / self.weight_sum) / self.rate
+        before = self.weight_sum
+        self.weight_sum = soft_weights(self.weights, self.totals, self.least_total, self.rate)
+        return self.least_total - log(self.weight_sum / before) / self.rate
 
     def lowest(self) -> float:
         return self.removed + self.least_total

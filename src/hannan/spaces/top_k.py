@@ -7,12 +7,12 @@ from typing import Any, Self, TypeVar, overload
 
 import numpy as np
 
-from hannan.engine.arrays import Floats, Ints, floats, ints
+from hannan.engine.arrays import UNSIGNED, Floats, Ints, floats, ints
 from hannan.engine.fields import (
     Resize,
 )
 from hannan.engine.sorting import select
-from hannan.engine.vectors import count_at_most, total_of
+from hannan.engine.vectors import count_at_most, least, total_of
 from hannan.errors import InputError
 from hannan.feedback.records import Feedback
 from hannan.spaces.base import Space
@@ -25,6 +25,7 @@ N = TypeVar("N", bound=Hashable)
 
 MOST_WEIGHED = 10_000_000
 """The limit on options × k for exponential weights."""
+_GUESSES = 4
 
 
 class TopK(Space[tuple[N, ...]]):
@@ -131,22 +132,41 @@ class CheapestSubset(Oracle):
         cap = -inf
         for item in self.chosen.items:
             cap = max(cap, weights[item])
-        if count_at_most(weights, cap) > self.chosen.length:
-            self.select_anew(weights, cap)
+        count = count_at_most(weights, cap)
+        if count > self.chosen.length:
+            self.select_anew(weights, self.lower_cap(weights, cap, count))
         action.take(self.chosen)
+
+    def lower_cap(self, weights: Floats, cap: float, count: float) -> float:
+        """Counting is many times quicker than selecting, so a few guesses first thin the field."""
+        k, floor, below = self.chosen.length, -inf, 0.0
+        for _ in range(_GUESSES):
+            if count <= 1.25 * k + 16:
+                break
+            floor = least(weights) if floor == -inf else floor
+            guess = floor + (cap - floor) * (1.125 * k + 8 - below) / (count - below)
+            found = count_at_most(weights, guess) if guess < cap else count
+            if found < k:
+                floor, below = guess, found
+            elif guess < cap:
+                cap, count = guess, found
+        return cap
 
     def select_anew(self, weights: Floats, cap: float) -> None:
         items, count = self.chosen.items, 0
         for i in range(len(weights)):
-            self.candidates[count], self.values[count] = i, weights[i]
+            self.candidates[count & UNSIGNED] = i
             count += not weights[i] > cap  # with NaN too, so that there are k
+        for i, item in enumerate(self.candidates[:count]):
+            self.values[i] = weights[item]
         cap, ties, length = select(self.values[:count], len(items) - 1), 0, 0
         for i in range(len(items)):
             ties += self.values[i] == cap
         for item in self.candidates[:count]:
-            if length < len(items) and (weights[item] < cap or (weights[item] == cap and ties)):
-                ties -= weights[item] == cap
-                items[length], length = item, length + 1
+            if length < len(items):
+                is_tie = (weights[item] == cap) & (ties > 0)
+                items[length], ties = item, ties - is_tie
+                length += (weights[item] < cap) | is_tie
 
 
 class SubsetRange(CostRange):

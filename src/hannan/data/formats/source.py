@@ -27,8 +27,12 @@ _GZIP = b"\x1f\x8b"
 class Preloaded(str):
     """A path whose bytes are read once, so that all who look at it see the same."""
 
-    def __init__(self, path: str) -> None:
-        self.data = read_bytes(path)
+    data: bytes
+
+    def __new__(cls, path: str, data: bytes | None = None) -> "Preloaded":
+        self = super().__new__(cls, path)
+        self.data = read_bytes(path) if data is None else data
+        return self
 
 
 def source_name(path: str | Path) -> str:

@@ -10,6 +10,7 @@ from hannan.rules.auto.informed import InformedHeuristics
 from hannan.rules.auto.on_experts import AutoOnExperts
 from hannan.rules.auto.on_keys import AutoOnKeys, AutoOnStructures
 from hannan.rules.auto.on_oracle import AutoOnOracle
+from hannan.rules.auto.resting import RestingHeuristics
 from hannan.rules.bandits.live import from_thompson_sampling
 from hannan.rules.bandits.live_choice import LiveOnOptions, LiveOnOracle
 from hannan.rules.base import Policy, Problem, Rule
@@ -82,9 +83,12 @@ class Auto(Rule):
             return kind(problem, self.sticky, self.move_cost)
         if self.move_cost:
             raise InputError("move_cost is for trees and lists. Use auto:sticky=true here.")
-        heuristics: Any = Heuristics(problem.space, self.sticky)
+        space = problem.space
+        on_options = space.one_hot and space.offers("gibbs")
+        rests = not (on_options or self.sticky)
+        heuristics: Any = RestingHeuristics(space) if rests else Heuristics(space, self.sticky)
         if problem.kinds:
             heuristics = InformedHeuristics(problem, heuristics)
-        if problem.space.one_hot and problem.space.offers("gibbs"):
+        if on_options:
             return AutoOnExperts(problem, heuristics, self.sticky)
         return AutoOnOracle(problem, heuristics, self.sticky)

@@ -50,7 +50,9 @@ class Advised(Policy):
             self.heuristics.learn(decision.turn, feedback, master.losses)
             self.teach_safe(decision.turn, feedback)
         expected = master.learn()
-        if self.outliers.calls_for_restart(feedback.spread):
+        restarts = self.outliers.calls_for_restart(feedback.spread)
+        self.close_round(decision.turn, restarts)
+        if restarts:
             self.outliers.past_bounds += master.tuner.bound()
             self.restart_safe()
             master.tuner.restart()
@@ -71,6 +73,9 @@ class Advised(Policy):
 
     def teach_safe_late(self, decision: Decision, feedback: Feedback) -> None:
         raise NotImplementedError
+
+    def close_round(self, turn: Turn, restarts: bool) -> None:
+        """After the master has learned, and before any restart."""
 
     def restart_safe(self) -> None:
         raise NotImplementedError

@@ -75,6 +75,10 @@ class Heuristics(Struct):
         for i in range(len(self.followers)):
             self.followers[i].advise(closures)
 
+    def calm(self) -> int:
+        """For how many rounds the costs have been steady, as far as it keeps track."""
+        return 0
+
     def blend(self, out: Floats, shares: Floats) -> None:
         """Add each one's advice, times its share."""
         for i in range(len(self.followers)):
@@ -90,6 +94,9 @@ class Heuristics(Struct):
 
     def note(self, turn: Turn, memo: Memo, decision: Decision) -> None:
         """Write what `learn_late` will read, in at most `memo_room` numbers."""
+        self.write_advice(memo, decision)
+
+    def write_advice(self, memo: Memo, decision: Decision) -> None:
         for i in range(len(self.followers)):
             memo.write_action(decision, self.followers[i].advice)
 
@@ -115,7 +122,10 @@ class Heuristics(Struct):
             self.restarts += 1
 
     def restart(self) -> None:
-        """Keep only the last round, if that is kept at all."""
+        self.keep_last_round()
+
+    def keep_last_round(self) -> None:
+        """If that is kept at all."""
         followers, detector = self.followers, self.detector
         last = followers[len(followers) - 1].totals
         if len(followers) == 1:

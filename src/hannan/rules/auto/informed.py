@@ -58,6 +58,9 @@ class InformedHeuristics(Struct):
             self.weights[i] = guess if self.signed or self.forecaster.centres else max(guess, floor)
         self.oracle.best_open(self.weights, closures, self.advice)
 
+    def calm(self) -> int:
+        return self.plain.calm()
+
     def blend(self, out: Floats, shares: Floats) -> None:
         self.plain.blend(out, shares)
         self.advice.add_to(out, shares[self.place()])

@@ -34,6 +34,8 @@ class Master(Struct):
     """Where the caller puts the advisers' losses before `learn`."""
     safe_excess: Finite
     """How much more the last adviser, which is the safe one, has lost than the master."""
+    forgone: Finite
+    """What it would have saved, by its shares, had the safe adviser never rested."""
     all_open: Turn
 
     def __init__(self, advisers: int) -> None:
@@ -68,6 +70,18 @@ class Master(Struct):
         self.safe_excess += losses[len(losses) - 1] - excess
         self.tuner.learn(losses, excess, scale)
         return low + excess
+
+    def lets_safe_rest(self) -> bool:
+        """So what resting adds to regret stays within the master's own gaps, and one rest."""
+        return self.forgone <= self.tuner.gaps + self.tuner.leader_gaps
+
+    def catch_up(self, excess: float) -> None:
+        """The safe adviser would have lost so much more than the one that stood in for it."""
+        self.weigh()
+        fill(self.losses, 0.0)
+        self.losses[len(self.losses) - 1] = excess
+        self.forgone -= self.learn()
+        fill(self.losses, 0.0)
 
 
 class Picker(Struct):

@@ -1,6 +1,6 @@
 """`auto` on a list of options, where the safe adviser is `adahedge`."""
 
-from math import inf
+from math import floor, inf, log2
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -20,6 +20,20 @@ from hannan.spaces.interfaces import Action
 
 _CLOSED = -1.0
 """In a memo, in place of an option's weight."""
+_MANY_OPTIONS, _RATE_BITS = 256, 8
+
+
+class SteppedTuner(GapTuner):
+    """Its rate falls in small steps, so that most rounds can go on with the weights of the last.
+
+    The bound holds, as it needs only that the rate never rises and is at least AdaHedge's.
+    """
+
+    def hedging_rate(self) -> float:
+        if self.gaps < 1e-300:
+            return self.gibbs.log_count / self.gaps if self.gaps else inf
+        step = 2.0 ** float(floor(log2(self.gaps)) - _RATE_BITS)
+        return float(self.gibbs.log_count / (step * floor(self.gaps / step)))
 
 
 class AutoOnExperts(Advised):
@@ -32,6 +46,8 @@ class AutoOnExperts(Advised):
     started: Saved[bool]
     any_blank: Saved[bool]
     blanks: Annotated[Floats, Range(0, per_coordinate=True)]
+    is_weighed: bool
+    """Whether the weights are those of the present totals, with all open."""
     was_closed: Floats
     charges: Floats
     forgone: Totals
@@ -43,13 +59,18 @@ class AutoOnExperts(Advised):
         count = problem.space.dimension
         super().__init__(problem, heuristics, count + 1)
         self.softmax = Softmax(count)
-        self.safe = GapTuner(self.softmax)
+        self.safe = (GapTuner if count < _MANY_OPTIONS else SteppedTuner)(self.softmax)
         self.picker, self.closures = OptionPicker(count, problem, sticky), Turn(count)
         self.chances, self.blanks, self.was_closed = floats(count), floats(count), floats(count)
         self.charges, self.forgone = floats(count), floats(count)
 
+    def loaded(self) -> None:
+        self.is_weighed = False
+
     def resize(self, old: Self, change: Resize) -> None:
         super().resize(old, change)
+        if type(self.safe) is not type(old.safe):
+            self.safe.resize(old.safe, change)
         self.displaced += old.potential() - self.potential()
 
     def potential(self) -> float:
@@ -61,7 +82,10 @@ class AutoOnExperts(Advised):
     def decide(self, turn: Turn, action: Any) -> None:
         self.close(turn)
         self.heuristics.advise(turn, self.closures)
-        self.softmax.weigh(self.safe.rate(), turn)
+        rate = self.safe.rate()
+        if turn.any_closed or rate != self.softmax.rate or not self.is_weighed:
+            self.softmax.weigh(rate, turn)
+        self.is_weighed = False
         self.master.weigh()
         shares = self.master.shares
         # With nothing known, all advise what the safe adviser does.
@@ -132,7 +156,7 @@ class AutoOnExperts(Advised):
 
     def update_safe(self, costs: Floats, paid: float, feedback: Feedback) -> None:
         self.safe.learn(costs, paid, max(abs(feedback.low), abs(feedback.high)))
-        self.started = True
+        self.started, self.is_weighed = True, self.softmax.rate < inf
         if self.any_blank or feedback.any_blank:
             self.any_blank = feedback.any_blank
             copy(self.blanks, feedback.blanks)
@@ -140,6 +164,7 @@ class AutoOnExperts(Advised):
     def restart_safe(self) -> None:
         self.outliers.past_bounds += self.safe.bound()
         self.safe.restart()
+        self.is_weighed = False
 
     def expected_cost(self, action: Action, costs: Floats) -> float:
         return dot(self.chances, costs)

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from hannan.engine.fields import (
     Count,
+    Finite,
     Range,
     Saved,
 )
@@ -95,6 +96,7 @@ class AutoOnStructures(Policy):
             master.learn()
             fill(master.losses, 0.0)
             self.stints += 1
+            self.close_stint()
         return expected
 
     def rebuild(self, turn: Turn) -> None:
@@ -102,6 +104,9 @@ class AutoOnStructures(Policy):
 
     def charge_fixed(self, feedback: Any) -> float:
         return 0.0
+
+    def close_stint(self) -> None:
+        pass
 
     def upkeep(self, switches: int) -> tuple[int, int]:
         return self.moves, self.rebuilds
@@ -111,13 +116,21 @@ class AutoOnStructures(Policy):
 
 
 class AutoOnKeys(AutoOnStructures):
-    """Adds the two advisers that need the exact oracle, and are rebuilt after each batch."""
+    """Adds the two advisers that need the exact oracle, and are rebuilt after each batch.
+
+    A short list has no batches, which an opponent could exploit. There the safe adviser rests as
+    it does on other spaces, while the leader stands in.
+    """
 
     batch: Saved[Batch]
     safe: Saved[AdaptiveFtplPolicy]
     oracle: Saved[Oracle]
     fresh: Vector
     least_norm: float
+    may_rest: bool
+    resting: Saved[bool]
+    excess: Finite
+    """How much more the safe adviser would have lost than the leader, in the last rest."""
 
     bound_kind = "run"
 
@@ -127,15 +140,20 @@ class AutoOnKeys(AutoOnStructures):
         self.batch, self.least_norm = Batch(space.dimension), space.least_norm
         self.safe = AdaptiveFtplPolicy(problem, not sticky, space.least_norm / 2)
         self.oracle, self.fresh = self.safe.oracle, space.action()
+        self.may_rest = not self.keeps_coins
         # Keys not yet requested would otherwise hang in long chains.
         self.safe.totals[:] = _PRIOR_COUNT
 
     def rebuild(self, turn: Turn) -> None:
         if not self.batch.left:
-            self.batch.left = self.batch_length(turn.number)
+            rest = min(turn.number // 8, 2 * len(self.fresh.values))
+            self.resting = rest > 1 and self.may_rest and self.master.lets_safe_rest()
+            self.batch.left = rest if self.resting else self.batch_length(turn.number)
             self.oracle.best(self.safe.totals, self.fresh)
             self.follow(self.fixed[0], 0, turn)
             self.safe.decide(self.batch.turn, self.fresh)
+            if self.resting:
+                self.fresh.take(self.fixed[0])
             self.follow(self.fixed[1], len(self.structures) + 1, turn)
 
     def follow(self, advice: Vector, adviser: int, turn: Turn) -> None:
@@ -151,9 +169,17 @@ class AutoOnKeys(AutoOnStructures):
             master.losses[adviser] += cost
             expected += master.shares[adviser] * cost
         if self.batch.gather(feedback):
+            if self.resting:
+                costs = self.batch.costs
+                self.excess = self.safe.probe.cost(costs) - self.fixed[1].cost(costs)
             self.safe.measure_gap(self.batch.turn, self.batch)
             self.batch.clear()
         return expected
+
+    def close_stint(self) -> None:
+        if self.excess:
+            self.master.catch_up(self.excess)
+            self.excess = 0.0
 
     def bound_on_run(self, best: Any, regret: float) -> float:
         if self.move_cost:
@@ -166,5 +192,6 @@ class AutoOnKeys(AutoOnStructures):
         batch = self.fixed[1].cost(pending) - best.cost(pending)
         stint = dot(master.shares, master.losses) - master.losses[len(master.losses) - 1]
         # The theorem bounds the safe adviser's regret only in the mean, so a run may need its own.
-        safe = max(safe + max(0.0, batch), regret + master.safe_excess - stint)
+        safe += max(0.0, batch) + max(0.0, master.forgone)
+        safe = max(safe, regret + master.safe_excess - stint)
         return float(master.tuner.bound() + safe + max(0.0, stint))
