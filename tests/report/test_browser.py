@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import hannan as hn
-from hannan.report import Line, Lines, Page, Points, Scatter, Section
+from hannan.report.blocks import Line, Lines, Page, Points, Scatter, Section
 from hannan.report.html import write_page
 
 ROUTE = "route roads.csv road_times.csv --from home --to work --undirected"

@@ -49,7 +49,7 @@ class DecisionCommand:
         situation: Situation | None = None,
         source: str | None = None,
     ) -> Table:
-        from hannan.io import read_table
+        from hannan.data.formats.reading import read_table
 
         known, self.layout = space or self.saved_space, layout
         options = {name: self.config[name] for name in ("maximize", "missing", "failed")}

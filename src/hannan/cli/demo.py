@@ -15,10 +15,12 @@ COMMANDS = (
     "choose hosts.csv --seed 1",
     "choose hosts.csv --top 2 --seed 1",
     "choose hosts.csv --feedback chosen --seed 1",
+    "choose requests.csv --context size --next size=900 --seed 1",
+    "evaluate sales.csv --action page --value sold --probability p --maximize",
     "route roads.csv road_times.csv --from home --to work --undirected --seed 1",
     "tree clicks.txt --seed 1 --rule auto --rule splay --rule balanced",
     "rank clicks.txt --seed 1 --rule auto --rule move-to-front",
-    "combine load.csv --rule auto --rule mlpol",
+    "combine load.csv --rule auto --rule mlpol --level 80",
     "lab trace tiny.csv --bonuses 3,0,1",
     f"choose hosts.csv --seed 1 --rule auto --rule leader --rule hedge --report {REPORT}",
 )

@@ -10,7 +10,8 @@ from typing import Any
 
 from hannan.atomic import atomic_folder, cannot_write, check_file, check_folder
 from hannan.errors import InputError
-from hannan.report.html import PAGE_SUFFIXES
+
+_PAGE_SUFFIXES = (".html", ".htm")
 
 
 def check_outputs(
@@ -37,7 +38,7 @@ def check_outputs(
                 _check_apart(target, [*taken, *filter(None, [report])])
                 check_target(target, [], check_folder)
             elif target is out or target is report:
-                suffixes = (*TABLE_SUFFIXES, *exports) if target is out else PAGE_SUFFIXES
+                suffixes = (*TABLE_SUFFIXES, *exports) if target is out else _PAGE_SUFFIXES
                 check_output(target, taken, suffixes)
                 _check_no_state(target)
             else:

@@ -7,7 +7,6 @@ from datetime import date, datetime
 from numbers import Real
 from typing import Any
 
-import narwhals as nw
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -101,6 +100,8 @@ class FrameGrid(Grid):
 
 def as_grid(data: Any) -> FrameGrid:
     """The grid of any frame that Narwhals knows, a dict of columns or a list of dicts."""
+    import narwhals as nw
+
     if isinstance(data, np.ndarray):
         data = {name: data[name] for name in data.dtype.names or ()}
     if isinstance(data, list | tuple):

@@ -18,7 +18,6 @@ from hannan.engine.arrays import Bools
 from hannan.errors import InputError
 from hannan.report.records import Curve
 from hannan.report.text import settled
-from hannan.report.views import view_of
 from hannan.rules import Rule
 from hannan.spaces import Experts, Space
 
@@ -187,6 +186,8 @@ class _Run(Generic[A]):
     ) -> tuple[Played | None, Curve | None]:
         if not traces:
             return driver.play(self.table, self.mask, progress), None
+        from hannan.report.views import view_of
+
         rounds, regrets, bounds, estimates = [0], [0.0], [0.0], []
 
         def look(done: int) -> None:

@@ -16,12 +16,15 @@ from hannan.report.plotly_script import plotly_script
 from hannan.report.thinning import DETAILS
 from hannan.version import __version__
 
-PAGE_SUFFIXES = (".html", ".htm")
 MOST_BYTES = 8_000_000
 
 
 def render(page: Page) -> str:
-    """One document that needs no other file and no network."""
+    """One document that needs no other file and no network.
+
+    >>> "<h1>Regret grows slowly</h1>" in render(Page("A trial", "Regret grows slowly", "", []))
+    True
+    """
     return _document(page).decode()
 
 

@@ -6,8 +6,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from hannan.report.figures import plot
-from hannan.report.html import render_brief, write_page
 from hannan.report.records import CombinationRecord, EvaluationRecord, ReplayRecord
 
 Record = ReplayRecord | CombinationRecord | EvaluationRecord
@@ -21,6 +19,8 @@ _PAGES = {
 
 def write_report(records: Sequence[Record], path: str | Path, source: str) -> Path:
     """One page on rules that ran on one input, which `source` names. It speaks of the first."""
+    from hannan.report.html import write_page
+
     return write_page(replace(_pages(records[0]).page(records), source=source), path)
 
 
@@ -69,10 +69,14 @@ class Reportable:
         >>> type(hn.replay([[1, 5], [9, 2]]).plot()).__name__
         'Figure'
         """
+        from hannan.report.figures import plot
+
         record = self._record()
         return plot(_pages(record).first_chart(record))
 
     def _repr_html_(self) -> str:
+        from hannan.report.html import render_brief
+
         record = self._record()
         return render_brief(_pages(record).head([record]))
 

@@ -4,7 +4,7 @@ from hannan import lab
 from hannan.cli import console
 from hannan.cli.lab.display import Display
 from hannan.cli.options import Whole
-from hannan.report import Page, Section, Table
+from hannan.report.blocks import Page, Section, Table
 from hannan.report.text import figure
 
 FAILED = 1

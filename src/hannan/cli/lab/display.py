@@ -13,7 +13,7 @@ from cyclopts import Parameter
 from hannan.cli import console
 from hannan.cli.outputs import check_outputs
 from hannan.errors import InputError
-from hannan.report import Page, Table
+from hannan.report.blocks import Page, Table
 from hannan.report.html import write_page
 from hannan.report.text import printable
 

@@ -9,7 +9,7 @@ from hannan import lab
 from hannan.cli import console
 from hannan.cli.lab.display import Display
 from hannan.cli.options import Source, Whole
-from hannan.report import Block, Line, Lines, Page, Section, Table
+from hannan.report.blocks import Block, Line, Lines, Page, Section, Table
 from hannan.report.text import figure, settled
 
 _MOST_SHOWN = 10

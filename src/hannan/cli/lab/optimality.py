@@ -8,7 +8,7 @@ from hannan.cli.lab.display import Display
 from hannan.cli.options import Whole
 from hannan.decisions.config import checked_seed
 from hannan.lab.problems import PROBLEMS
-from hannan.report import Bars, Block, Page, Points, Scatter, Section, Table
+from hannan.report.blocks import Bars, Block, Page, Points, Scatter, Section, Table
 from hannan.report.text import figure
 
 _MOST_DRAWN = 1000

@@ -8,7 +8,7 @@ from hannan import lab
 from hannan.cli import console
 from hannan.cli.lab.display import Display, numbers
 from hannan.cli.options import Layout, Source, Whole
-from hannan.report import Bars, Line, Lines, Page, Section, Table
+from hannan.report.blocks import Bars, Line, Lines, Page, Section, Table
 from hannan.report.text import figure
 
 _MOST_LINES, _MOST_FLIPS = 12, 60

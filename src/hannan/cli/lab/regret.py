@@ -12,7 +12,7 @@ from hannan.cli.cluster import connected
 from hannan.cli.lab.display import Display
 from hannan.cli.options import Whole
 from hannan.decisions.config import checked_seed
-from hannan.report import Block, Line, Lines, Page, Section, Table
+from hannan.report.blocks import Block, Line, Lines, Page, Section, Table
 from hannan.report.text import figure
 
 

@@ -4,7 +4,6 @@ from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from hannan.data.context_tables import tabulate_with_context
 from hannan.data.contexts import Kinds
 from hannan.data.dates import DateOrder
 from hannan.data.formats.dialect import is_row_of_readings
@@ -115,6 +114,8 @@ def read_table(
 
     if not context:
         return table_of(given)
+    from hannan.data.context_tables import tabulate_with_context
+
     return tabulate_with_context(grid, given, as_columns(context), kinds or {}, table_of)
 
 

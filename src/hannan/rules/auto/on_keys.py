@@ -13,6 +13,7 @@ from hannan.engine.vectors import dot, fill, total_of
 from hannan.feedback.records import Decision, Turn
 from hannan.rules.adaptive_ftpl import AdaptiveFtplPolicy
 from hannan.rules.auto.master import Master, Picker
+from hannan.rules.auto.resting import FIRST_REST
 from hannan.rules.base import Policy, Problem
 from hannan.rules.batching import Batch
 from hannan.spaces.arrangements import ArrangementView, SelfAdjusting
@@ -147,7 +148,8 @@ class AutoOnKeys(AutoOnStructures):
     def rebuild(self, turn: Turn) -> None:
         if not self.batch.left:
             rest = min(turn.number // 8, 2 * len(self.fresh.values))
-            self.resting = rest > 1 and self.may_rest and self.master.lets_safe_rest()
+            self.resting = self.may_rest and self.master.lets_safe_rest()
+            self.resting &= turn.number >= FIRST_REST
             self.batch.left = rest if self.resting else self.batch_length(turn.number)
             self.oracle.best(self.safe.totals, self.fresh)
             self.follow(self.fixed[0], 0, turn)

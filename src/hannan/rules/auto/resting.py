@@ -11,7 +11,8 @@ from hannan.rules.auto.heuristics import Heuristics
 from hannan.rules.auto.memo import Memo
 from hannan.spaces.base import Space
 
-LONGEST_REST = 8
+FIRST_REST, LONGEST_REST = 32, 8
+"""In rounds."""
 _PATIENCE, _MEMORY, _SURPRISE = 2, 32, 2.5
 """In rounds without a win, in rounds, and in mean deviations."""
 _FADE = 1 - 1 / 256
@@ -68,7 +69,7 @@ class RestingHeuristics(Heuristics):
         for i in range(len(self.followers)):
             self.rests[i] = self.rests[i] - 1 if self.rests[i] else self.rest_for(i, losses)
         above, memory = losses[0] - self.usual, min(turn.number + 1, _MEMORY)
-        if above > _SURPRISE * self.deviation or not self.age:
+        if above > _SURPRISE * self.deviation or not self.age or turn.number < FIRST_REST:
             self.wake()
         self.usual += above / memory
         self.deviation += (abs(above) * (memory > 1) - self.deviation) / memory
