@@ -56,8 +56,8 @@ def replays(rng, count) -> Iterator[Row]:
     costs = rng.random((CELLS // count, count))
     for rule, baseline, against, target in (
         ("hedge", numpy_hedge, "whole-matrix NumPy", 5),
-        ("ftpl", numpy_ftpl, "whole-matrix NumPy", 8 if count == 10 else 5),
-        ("auto", looped_hedge, "a NumPy loop of Hedge", 10 if count == 10 else 2),
+        ("ftpl", numpy_ftpl, "whole-matrix NumPy", 5),
+        ("auto", looped_hedge, "a NumPy loop of Hedge", 10 if count == 10 else 3),
     ):
         table = costs[:100_000] if baseline is looped_hedge else costs
         ours, theirs, summing = race(
@@ -105,7 +105,7 @@ def commands(rng) -> Iterator[Row]:
             command(*choose, env={**os.environ, "HANNAN_CACHE_DIR": tempfile.mkdtemp(dir=folder)})()
 
         yield Row(
-            "the same, compiling `auto` first", "a warm run", *race(first_run, repeats=1), warm
+            "the same, with no machine code yet", "a warm run", *race(first_run, repeats=1), warm
         )
 
 

@@ -42,7 +42,7 @@ def run(rng) -> Iterator[Row]:
         ours, loop = partial(hn.combine, *data, rule=rule), partial(looped_mlpol, *data)
         if rule == "mlpol":
             np.testing.assert_allclose(ours().combined, loop(), rtol=1e-9)
-        times = race(ours, loop, repeats=3)
+        times = race(lambda ours=ours: ours().rmse, loop, repeats=3)
         yield Row(f"`{rule}`, {experts} experts", "a NumPy loop of `mlpol`", *times, target)
 
     forecasts, actuals = draw(rng, SERIES * LENGTH, 5)

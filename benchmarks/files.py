@@ -29,5 +29,5 @@ def run(rng) -> Iterator[Row]:
                 repeats=3,
             )
         yield Row(
-            f"`choose` on 500 MB of CSV, {options:,} options", "`polars.read_csv`", *times, 0.5
+            f"`choose` on 500 MB of CSV, {options:,} options", "`polars.read_csv`", *times, 1 / 1.5
         )

@@ -66,7 +66,7 @@ def searches(rng, name, graph, rounds, shares) -> Iterator[Row]:
             times.sum,
             repeats=2,
         )
-        for rule, seconds, target in zip(("ftpl", "auto"), ours, (10, 2), strict=True):
+        for rule, seconds, target in zip(("ftpl", "auto"), ours, (10, 3), strict=True):
             what = f"replay `{rule}`, {name}, {kind} pair, a round"
             yield Row(what, "SciPy's `dijkstra`", seconds / rounds, theirs / rounds, target)
             if kind == "near":
@@ -129,4 +129,4 @@ def run(rng) -> Iterator[Row]:
         yield projections("england", england, read_table(folder / "england/times.csv").values)
         anaheim = read_graph(folder / "tntp/Anaheim_net.tntp")
         yield projections("Anaheim", pair(rng, anaheim, 0.8), daily_times(rng, anaheim.times, 365))
-    yield from searches(rng, "a grid of a million edges", grid(501), 30, {"far": 0.8})
+    yield from searches(rng, "a grid of a million edges", grid(501), 100, {"far": 0.8})

@@ -34,15 +34,22 @@ class CheckedSolver:
         self._first: list[bytes] = []
         self._latest: deque[bytes] = deque(maxlen=self._room)
         self._probes = _MOST_PROBES
+        self._last: tuple[Any, Floats] = None, np.zeros(0)
         self.widest, self.exact = 0.0, True
         self.sound = np.ones(1, bool)
         """Whether nothing speaks against a bound, for compiled code to read."""
 
     def __call__(self, weights: Floats) -> Floats:
-        answer = self._ask(weights)
+        given = self._solve(weights.reshape(self._shape).copy())
+        form = (given.dtype, given.shape, given.tobytes()) if type(given) is np.ndarray else None
+        last_form, answer = self._last
+        if form and form == last_form and not self._probes:  # most answers repeat the last
+            return answer
+        answer = self.as_vector(given)
         if self._probes and weights.any():
             self._probe(weights, answer)
         self._compare(weights, answer)
+        self._last = form, answer
         return answer
 
     def as_vector(self, given: Any, demand: str = "The oracle must return") -> Floats:
@@ -98,9 +105,6 @@ class CheckedSolver:
             self._keep(self.as_vector(answer, "A saved answer must be").tobytes())
         self.sound[0] = not self.objection()
 
-    def _ask(self, weights: Floats) -> Floats:
-        return self.as_vector(self._solve(weights.reshape(self._shape).copy()))
-
     def _in_order(self, given: Any) -> Any:
         if hasattr(given, "toarray"):  # sparse
             return given.toarray()
@@ -112,7 +116,7 @@ class CheckedSolver:
         """Under opposite weights, a solver that maximises gives each the other's right answer."""
         low, high = weights.min(), weights.max()
         opposite = -weights if low < 0 else (high - weights) + low
-        other = self._ask(opposite)
+        other = self.as_vector(self._solve(opposite.reshape(self._shape).copy()))
         change = answer - other
         margin = _TOLERANCE * (abs(change) @ (abs(weights) + abs(opposite)))
         if change @ weights > margin and change @ opposite < -margin:

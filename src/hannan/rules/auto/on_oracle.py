@@ -10,7 +10,7 @@ from hannan.rules.auto.advised import Advised
 from hannan.rules.auto.heuristics import Heuristics
 from hannan.rules.auto.master import Picker
 from hannan.rules.auto.memo import vector_room
-from hannan.rules.auto.resting import FIRST_REST, LONGEST_REST
+from hannan.rules.auto.resting import LONGEST_REST
 from hannan.rules.base import Problem
 from hannan.spaces.interfaces import Action
 
@@ -59,7 +59,7 @@ class AutoOnOracle(Advised):
     def decide(self, turn: Turn, action: Action) -> None:
         self.heuristics.advise(turn, turn)
         self.resting = not (self.has_issued or turn.any_closed) and self.master.lets_safe_rest()
-        self.resting &= turn.number >= FIRST_REST and self.rest_length() > 1
+        self.resting &= self.rest_length() > 1
         if self.resting:
             self.heuristics.hand_over(0, self.safe_advice)
         else:

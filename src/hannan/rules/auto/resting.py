@@ -15,6 +15,7 @@ FIRST_REST, LONGEST_REST = 32, 8
 """In rounds."""
 _PATIENCE, _MEMORY, _SURPRISE = 2, 32, 2.5
 """In rounds without a win, in rounds, and in mean deviations."""
+_LARGE = 1000
 _FADE = 1 - 1 / 256
 
 _Rounds = Annotated[Floats, Range(0, FINITE)]
@@ -38,10 +39,13 @@ class RestingHeuristics(Heuristics):
     age: Count
     """The rounds since the leader's restart."""
     had_closures: Saved[bool]
+    first_rest: int
+    """Short runs are left as they are, unless the space is so large that each call is dear."""
 
     def __init__(self, space: Space[Any]) -> None:
         super().__init__(space, sticky=False)
         self.rests, self.droughts, self.leads, self.roots = (floats(self.count) for _ in range(4))
+        self.first_rest = FIRST_REST if space.dimension < _LARGE else 0
 
     def advise(self, turn: Turn, closures: Turn) -> None:
         if closures.any_closed or self.had_closures:
@@ -55,7 +59,7 @@ class RestingHeuristics(Heuristics):
 
     def calm(self) -> int:
         is_beaten = self.leads[1] > self.roots[1] or self.leads[2] > self.roots[2]
-        return 0 if is_beaten else self.age
+        return 0 if is_beaten or self.age < self.first_rest else self.age
 
     def wake(self) -> None:
         for i in range(len(self.followers)):
@@ -69,7 +73,7 @@ class RestingHeuristics(Heuristics):
         for i in range(len(self.followers)):
             self.rests[i] = self.rests[i] - 1 if self.rests[i] else self.rest_for(i, losses)
         above, memory = losses[0] - self.usual, min(turn.number + 1, _MEMORY)
-        if above > _SURPRISE * self.deviation or not self.age or turn.number < FIRST_REST:
+        if above > _SURPRISE * self.deviation or not self.age or turn.number < self.first_rest:
             self.wake()
         self.usual += above / memory
         self.deviation += (abs(above) * (memory > 1) - self.deviation) / memory
