@@ -102,7 +102,8 @@ def commands(rng) -> Iterator[Row]:
         yield Row("`hannan choose`, small file", "importing Numba and Polars", warm, imports, 0.4)
 
         def first_run():
-            command(*choose, env={**os.environ, "HANNAN_CACHE_DIR": tempfile.mkdtemp(dir=folder)})()
+            cold = {"HANNAN_CACHE_DIR": tempfile.mkdtemp(dir=folder), "HANNAN_COMPILE": "auto"}
+            command(*choose, env=os.environ | cold)()
 
         yield Row(
             "the same, with no machine code yet", "a warm run", *race(first_run, repeats=1), warm

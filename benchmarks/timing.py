@@ -8,6 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+os.environ["HANNAN_COMPILE"] = "always"  # or short inputs would be timed as plain Python
+
 HANNAN = str(Path(sys.executable).with_name("hannan"))
 
 
