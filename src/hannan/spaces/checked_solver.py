@@ -13,6 +13,8 @@ LARGEST_ENTRY = 1e15
 """Times the largest cost, it is still finite."""
 
 _MOST_KEPT, _MOST_NUMBERS_KEPT, _MOST_PROBES = 8, 100_000, 3
+_ALL_COMPARED, _THEN_ONE_IN = 256, 16
+"""A comparison takes longer than many a solver."""
 _TOLERANCE = 1e-6
 
 
@@ -33,7 +35,7 @@ class CheckedSolver:
         self._room = min(_MOST_KEPT, 1 + _MOST_NUMBERS_KEPT // len(names))
         self._first: list[bytes] = []
         self._latest: deque[bytes] = deque(maxlen=self._room)
-        self._probes = _MOST_PROBES
+        self._probes, self._new_answers = _MOST_PROBES, 0
         self._last: tuple[Any, Floats] = None, np.zeros(0)
         self.widest, self.exact = 0.0, True
         self.sound = np.ones(1, bool)
@@ -130,7 +132,10 @@ class CheckedSolver:
 
     def _compare(self, weights: Floats, answer: Floats) -> None:
         key = answer.tobytes()
-        if key not in self._latest and key not in self._first:
+        if key in self._latest or key in self._first:
+            return
+        self._new_answers += 1
+        if self._new_answers <= _ALL_COMPARED or not self._new_answers % _THEN_ONE_IN:
             self.widest = float(abs(self._kept() - answer).sum(axis=1).max(initial=self.widest))
             self.check_least(weights, float(answer @ weights))
             self._keep(key)
