@@ -70,6 +70,17 @@ def test_a_map_names_its_roads_and_crosses_out_the_closed(run, words, charts):
     assert widest["hovertext"] == ["home", "market", "tunnel", "work"]
 
 
+def test_roads_go_by_their_streets_also_from_a_state(run, words, charts):
+    Path("streets.csv").write_text("from,to,name\nA,B,Oak St\nB,C,Oak St\nC,D,\nA,D,Elm St\n")
+    Path("times.csv").write_text("day,e1,e2,e3,e4\n1,1,1,1,9\n2,1,1,1,9\n")
+    for _ in range(2):
+        run("route streets.csv times.csv --from A --to D --state s --report r.html")
+        assert "by Oak St, e3" in words("r.html")
+        assert "Oak St (e2): B > C" in words("r.html")
+    labels = [each["text"] for each in charts("r.html")("From")["layout"]["annotations"]]
+    assert labels.count("<i>Oak St</i>") == 1
+
+
 def test_a_map_is_framed_on_the_next_route(charts, path):
     space = hn.Paths([(at, at + 1) for at in range(60)], 20, 24)
     hn.replay(np.ones((3, 60)), space, "leader").report(path)

@@ -1,7 +1,7 @@
 """Routes on their network, and the tops of trees."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -40,14 +40,21 @@ def draw_routes(space: Paths, routes: Mapping[str, Route], closed: Sequence[Any]
         aside = 0.3 * bends * (end - start)[::-1] * (-1, 1)
         return np.array([start, (start + end) / 2 + aside, end])
 
+    def street(name: Any) -> str:
+        return graph.street(space.index(name))
+
+    streets = [(name, list(edges)) for name, edges in groupby(route.edges, street)]
     legs = set(map(frozenset, pairwise(stops)))
     shut = {name: road(name, is_closed=True) for name in closed}
     others = [i for i in range(count) if i not in stops] if count <= _FEW_NODES else []
     step = len(stops) // _MOST_LABELLED + 1
     labels = [
         *junctions(dict.fromkeys(ends)),
-        *(Label(shut[e][1], f"{e} (closed)", boxed=False) for e in closed[:_MOST_LABELLED]),
-        *(Label(road(each)[1], str(each), boxed=False) for each in route.edges[::step]),
+        *(Label(shut[e][1], f"{street(e)} (closed)", boxed=False) for e in closed[:_MOST_LABELLED]),
+        *(
+            Label(road(edges[len(edges) // 2])[1], name, boxed=False)
+            for name, edges in streets[:: len(streets) // _MOST_LABELLED + 1]
+        ),
         *junctions([*stops[1:-1:step], *others]),
     ]
     return Diagram(

@@ -1,6 +1,7 @@
 """All that a report shows differently from one space to another. A new space needs nothing here."""
 
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -151,7 +152,14 @@ class RoutesView(SumsView):
     def brief(self, action: Any) -> str:
         nodes = list(map(str, action.nodes))
         stops = nodes if len(nodes) <= 7 else [*nodes[:3], "…", *nodes[-2:]]
-        return f"{' > '.join(stops)}, by {listing(action.edges, most=6) or 'no road'}"
+        streets = (name for name, _ in groupby(map(self.space.graph.street, self.terms(action)[0])))
+        return f"{' > '.join(stops)}, by {listing(streets, most=6) or 'no road'}"
+
+    def _leg(self, route: Any, at: int) -> str:
+        edge, graph = route.edges[at], self.space.graph
+        street = graph.street(self.space.index(edge))
+        name = street if street == str(edge) else f"{street} ({edge})"
+        return f"{name}: {route.nodes[at]} > {route.nodes[at + 1]}"
 
     def members(self, action: Any) -> list[str]:
         return [self.space.describe(action)]
@@ -174,8 +182,7 @@ class RoutesView(SumsView):
         recent = result.readings().take(slice(-RECENT, None), edges)
         figures = np.array([recent[-1], known_means(recent), means_of(result, edges)]).T
         rows = [
-            [f"{route.edges[i]}: {route.nodes[i]} > {route.nodes[i + 1]}", *map(rounded, each)]
-            for i, each in enumerate(figures.tolist())
+            [self._leg(route, i), *map(rounded, each)] for i, each in enumerate(figures.tolist())
         ]
         header = ["Road", "Latest", f"Mean of last {len(recent)}", "Mean of all"]
         cut = f"These are the first {len(rows):,} of {len(route.edges):,} roads."
@@ -188,7 +195,7 @@ class RoutesView(SumsView):
     def hindsight(self, result: ReplayRecord) -> list[Block]:
         route, totals = result.best, result.totals
         legs = sorted(range(len(route.edges)), key=lambda i: -totals[route.edges[i]])[:MOST_LISTED]
-        names = [f"{route.edges[i]}: {route.nodes[i]} > {route.nodes[i + 1]}" for i in legs]
+        names = [self._leg(route, i) for i in legs]
         means = [totals[route.edges[i]] / result.rounds for i in legs]
         return [Bars("Mean time on its slowest roads", names, means)] if legs else []
 

@@ -8,7 +8,13 @@ from xml.etree import ElementTree
 
 from hannan.data.words import BLANKS, fold
 from hannan.errors import InputError
-from hannan.spaces.paths.edge_roles import EdgeRoles, describe_roles, find_named, tell_apart
+from hannan.spaces.paths.edge_roles import (
+    EdgeRoles,
+    describe_roles,
+    find_named,
+    find_streets,
+    tell_apart,
+)
 from hannan.spaces.paths.graph import Graph, blaming
 
 
@@ -55,6 +61,7 @@ def parse_graphml(file: BinaryIO, source: str, roles: EdgeRoles, node_name: str 
             [node.get("id") for node in nodes],
             describe_roles((), name, time),
         )
+        graph = replace(graph, streets=find_streets(list(edge_keys), cells, name))
         axes = [node_keys.get(a) or node_keys.get(b, []) for a, b in (("lon", "x"), ("lat", "y"))]
         points: dict[Any, Any] = {
             each.get("id"): [_value(each, keys) for keys in axes] for each in nodes

@@ -2,6 +2,7 @@
 
 import io
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
@@ -13,7 +14,7 @@ from hannan.data.formats.source import read_bytes, source_name
 from hannan.data.formats.tntp import is_tntp, parse_tntp, parse_tntp_nodes
 from hannan.data.numbers import DecimalMark
 from hannan.errors import InputError, listing
-from hannan.spaces.paths.edge_roles import EdgeRoles, describe_roles, find_column
+from hannan.spaces.paths.edge_roles import EdgeRoles, describe_roles, find_column, find_streets
 from hannan.spaces.paths.graph import Graph, blaming
 
 _NODE = re.compile(r"(node|osm)(id|index|name|no)?|id|name")
@@ -109,7 +110,9 @@ def _from_table(cells: Columns, roles: EdgeRoles) -> Graph:
     times = None if time is None else cells.numbers(time)
     told = describe_roles(ends, name, time) + _describe_look_alikes([*tails, *heads])
     with blaming(cells.source):
-        return Graph.of(tails, heads, names, times, roles=told)
+        graph = Graph.of(tails, heads, names, times, roles=told)
+    streets = find_streets(others, lambda column: cells.texts(column).to_list(), name)
+    return replace(graph, streets=streets) if streets else graph
 
 
 def _describe_look_alikes(nodes: list[str]) -> str:

@@ -73,6 +73,16 @@ class EdgeRoles:
         return vague if not negative and any(map(_LIKE_A_TIME.fullmatch, texts)) else None
 
 
+def find_streets(columns: Sequence[Any], cells: Cells, name: Any) -> list[str | None] | None:
+    """Names that repeat. OSMnx writes a list where an edge runs along several streets."""
+    column = _find([_VAGUE_NAME, "street(name)?"], [each for each in columns if each != name])
+    if column is None:
+        return None
+    return [
+        each and re.sub(r"""^\[['"]|['"], ['"].*|['"]\]$""", "", each) for each in cells(column)
+    ]
+
+
 def describe_roles(ends: Sequence[Any], name: Any, time: Any) -> str:
     found = [f"from {ends[0]!r}", f"to {ends[1]!r}"] if ends else []
     found.append("named e1, e2, ... in order" if name is None else f"named by {name!r}")

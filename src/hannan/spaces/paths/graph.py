@@ -30,6 +30,8 @@ class Graph:
     """Each node's x and y; NaN where they are unknown."""
     roles: str = ""
     """Which columns or attributes of the source took which role."""
+    streets: Sequence[str | None] | None = None
+    """What people call each edge, which others may be called too. It serves only for display."""
 
     def __post_init__(self) -> None:
         nodes, names = Names(self.nodes), Names(as_names(self.names, "edge"))
@@ -44,6 +46,10 @@ class Graph:
         }
         if self.coordinates is not None:
             layout["coordinates"] = np.float64, (len(nodes), 2)
+        if self.streets is not None:
+            held["streets"] = tuple(self.streets)
+            if len(self.streets) != len(names):
+                raise InputError(f"The graph's streets must have the shape {edges}.")
         for name, (kind, shape) in layout.items():
             if np.shape(held[name]) != shape:
                 raise InputError(f"The graph's {name} must have the shape {shape}.")
@@ -85,6 +91,10 @@ class Graph:
             np.zeros(len(positions), bool),
             roles=roles,
         )
+
+    def street(self, edge: int) -> str:
+        """Or where it has none, the edge's own name."""
+        return str((self.streets and self.streets[edge]) or self.names[edge])
 
     def with_coordinates(self, points: Sequence[Any]) -> "Graph":
         """Coordinates are only for drawing, so any that are not numbers are done without."""
