@@ -79,3 +79,7 @@ def test_a_stale_docstring_fails():
         "omits what it raises",
         "has no example",
     ]
+
+
+def test_help_shows_the_parameters_of_a_space():
+    assert list(inspect.signature(PUBLIC["hannan.TopK"]).parameters) == ["names", "k"]

@@ -38,6 +38,7 @@ FILES = {
     "a unit": (changed(2001, "2000,5 ms,20,30"), False),
     "a quote": (changed(2001, '2000,"1,5",20,30'), False),
     "a total": (lambda rows: [*rows, "Total,1,2,3"], False),
+    "a stray cell": (lambda rows: changed(2001, "2000,1,2,3,x")([f"{r}," for r in rows]), False),
     "a title": (lambda rows: ["Latency, by host", *rows], False),
     "newest first": (lambda rows: [rows[0], *rows[:0:-1]], False),
     "swapped halves": (
@@ -62,6 +63,11 @@ def test_pieces_give_what_the_whole_gives(kind, options, tmp_path, monkeypatch, 
     )
     assert (main(words), capsys.readouterr()) == whole
     assert (results[0] is not None) == in_pieces
+
+
+def test_a_remark_under_no_name_can_be_left_out(tmp_path):
+    (path := tmp_path / "costs.csv").write_text("a,b,\n1,2,\n2,1,deploy\n")
+    assert main(["choose", str(path), "--columns", "a,b"]) == 0
 
 
 def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch):

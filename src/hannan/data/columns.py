@@ -182,7 +182,9 @@ class Columns:
         """Whether a column is the row numbers, or row names, that pandas and R export."""
         if not is_unnamed(self.header[column]) or self.is_known(column):
             return False
-        return all(cell.isdigit() for cell in self.filled(column)) or self.tells_time(column + 1)
+        if all(cell.isdigit() for cell in self.filled(column)):
+            return True
+        return column + 1 < len(self.header) and self.tells_time(column + 1)
 
     def holds_dates(self, column: int) -> bool:
         cells = self.filled(column)[:20]

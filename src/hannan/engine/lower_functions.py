@@ -21,6 +21,8 @@ _PASSES = (
     untyped_passes.TranslateByteCode,
     untyped_passes.FixupArgs,
     untyped_passes.IRProcessing,
+    untyped_passes.InlineClosureLikes,
+    untyped_passes.DeadBranchPrune,
     untyped_passes.GenericRewrites,
     untyped_passes.ReconstructSSA,
     typed_passes.NopythonTypeInference,
@@ -28,7 +30,7 @@ _PASSES = (
     typed_passes.NativeLowering,
     typed_passes.NoPythonBackend,
 )
-"""The others serve closures, exceptions, whole-array expressions and reference counts."""
+"""The others serve exceptions, whole-array expressions and reference counts."""
 
 
 class Listing(CodeLibrary):

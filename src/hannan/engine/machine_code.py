@@ -64,6 +64,8 @@ class MachineCode:
             try:
                 if code := source():
                     self._load(code)
+            except NotImplementedError:  # the fault is in this method, and not in the machine
+                raise
             except _UNAVAILABLE as error:
                 give_up(error)
         return bool(self.address)

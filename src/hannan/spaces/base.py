@@ -1,9 +1,10 @@
 """What every space offers."""
 
+import inspect
 import math
 from abc import ABCMeta, abstractmethod
 from collections.abc import Hashable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Generic, Self, TypeVar
 
 from hannan.engine.arrays import Floats, Ints, floats
@@ -22,6 +23,11 @@ class _ReadOnlyOnceMade(ABCMeta):
         space = super().__call__(*args, **kwargs)
         space._made = True
         return space
+
+    @property
+    def __signature__(cls) -> inspect.Signature:
+        """Or `help` would show that of `__call__`."""
+        return inspect.signature(partial(cls.__init__, None))  # type: ignore[misc]
 
 
 class Space(Generic[A], metaclass=_ReadOnlyOnceMade):

@@ -99,10 +99,12 @@ class CheckedSolver:
 
     def evidence(self) -> dict[str, Any]:
         """What a state keeps. `recall` is the reverse."""
-        return {"answers": self._kept(), "widest": self.widest, "exact": self.exact}
+        found = {"widest": self.widest, "exact": self.exact, "new_answers": self._new_answers}
+        return {"answers": self._kept(), **found}
 
     def recall(self, evidence: Mapping[str, Any]) -> None:
         self.widest, self.exact = float(evidence.get("widest", 0)), bool(evidence.get("exact", 1))
+        self._new_answers = int(evidence.get("new_answers", 0))
         for answer in evidence.get("answers", ()):
             self._keep(self.as_vector(answer, "A saved answer must be").tobytes())
         self.sound[0] = not self.objection()

@@ -53,8 +53,9 @@ def _tables(path: str, read: Reader) -> Iterator[tuple[Table, float]]:
                 data = b"".join([header, rows, file.readline()])
                 if data.find(b'"', len(header)) >= 0:
                     raise IrregularError
-                table = read(Preloaded(path, data), before and before.roles)
-                if not _follows(table, before or table.take(slice(1))):
+                table = read(Preloaded(path, data), before.roles if before else None)
+                is_whole = len(table.roles.columns()) > header.count(b",")
+                if not (is_whole and _follows(table, before or table.take(slice(1)))):
                     raise IrregularError
                 before = table
                 yield table.without_empty_rows(), file.tell() / size

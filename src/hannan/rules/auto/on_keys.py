@@ -9,7 +9,7 @@ from hannan.engine.fields import (
     Range,
     Saved,
 )
-from hannan.engine.vectors import dot, fill, total_of
+from hannan.engine.vectors import argmin, dot, fill, total_of
 from hannan.feedback.records import Decision, Turn
 from hannan.rules.adaptive_ftpl import AdaptiveFtplPolicy
 from hannan.rules.auto.master import Master, Picker
@@ -147,7 +147,9 @@ class AutoOnKeys(AutoOnStructures):
 
     def rebuild(self, turn: Turn) -> None:
         if not self.batch.left:
-            rest = min(turn.number // 8, 2 * len(self.fresh.values))
+            # Where requests shift, so that counting does not lead, long rests loosen the bound.
+            keys, is_steady = len(self.fresh.values), argmin(self.master.softmax.totals) < 3
+            rest = min(turn.number // 8, 2 * keys if is_steady else 1 + keys // 8)
             self.resting = self.may_rest and self.master.lets_safe_rest()
             self.resting &= turn.number >= FIRST_REST
             self.batch.left = rest if self.resting else self.batch_length(turn.number)
