@@ -38,9 +38,9 @@ class Invocation:
 
     def preload(self, path: str) -> str:
         """The path with its bytes, once it is clear that --out is not what feeds a pipe."""
-        from hannan.data.formats.source import Preloaded
+        from hannan.data.formats.source import Preloaded, read_bytes
 
-        loaded = Preloaded(path)
+        loaded = Preloaded(path, read_bytes(path))
         if self.output.out and path == "-":
             check_not_piped(self.output.out, loaded.data)
         return loaded

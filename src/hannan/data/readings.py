@@ -127,11 +127,16 @@ def _note_repeats(labels: pl.Series) -> tuple[str, ...]:
     return (f"The labels in column {labels.name!r} repeat; each row was read as its own round.",)
 
 
+def plainly_rise(labels: pl.Series) -> bool:
+    """Whether labels with no blank are in order of time, without being read as dates."""
+    sorts_as_time = labels.dtype != pl.String or labels[0][:4].isdigit()
+    return bool(sorts_as_time and labels.is_sorted())
+
+
 def _oldest_first(table: SourcedTable) -> Table:
     """Played in any other order, a round would know the future."""
     labels, rounds = table.labels, np.arange(len(table.values))
-    sorts_as_time = labels.dtype != pl.String or (labels[0] or "")[:4].isdigit()
-    if labels.has_nulls() or (sorts_as_time and labels.is_sorted()):
+    if labels.has_nulls() or plainly_rise(labels):
         return table
     orders = [_time_order(each, clocks.has_zone(labels)) for each in as_moments(labels)]
     forwards, backwards = (any(np.array_equal(o, rounds[::s]) for o in orders) for s in (1, -1))

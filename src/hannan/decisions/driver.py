@@ -318,10 +318,15 @@ class Driver(Generic[A]):
         while self.loop.row < rounds:
             outcome = play(pace.start(self.loop.row))
             pace.finish(self.loop.row)
-            if isinstance(self.loop, DelayedLoop) and outcome == status.QUEUE_FULL:
-                self.loop.pending.grow(self.loop.longest())
-            else:
+            if not self._grows_queue(outcome):
                 self._check(outcome)
+
+    def _grows_queue(self, outcome: int) -> bool:
+        """Whether the outcome was a full queue of delayed rounds, which now has room."""
+        if not (isinstance(self.loop, DelayedLoop) and outcome == status.QUEUE_FULL):
+            return False
+        self.loop.pending.grow(self.loop.longest())
+        return True
 
     @property
     def previous(self) -> Action:
@@ -361,9 +366,7 @@ class Driver(Generic[A]):
             words = loop.archive.numbers
             loop.archive.numbers = floats(2 * len(words) + loop.archive_words)
             loop.archive.numbers[: len(words)] = words
-        elif isinstance(loop, DelayedLoop) and outcome == status.QUEUE_FULL:
-            loop.pending.grow(loop.longest())
-        else:
+        elif not self._grows_queue(outcome):
             column = loop.readings.filler.column
             place = table.locate(row, int(np.argmax(columns == column)) if len(columns) else column)
             raise InputError(f"{place}: {refusal(outcome, loop, self.space)}")

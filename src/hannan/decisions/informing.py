@@ -40,7 +40,7 @@ def failure_prices(policy: Policy) -> Any:
     if live is None:
         return 0.0
     health, means = live.health, live.estimates.mean
-    is_down = (health.strikes > 2) & (health.served_at < health.first_struck_at)
+    is_down = list(map(health.seems_down, range(len(means))))
     return np.where(is_down, DOWN, health.flakiness * (abs(means) + live.estimates.deviation))
 
 

@@ -154,7 +154,7 @@ def _invoke(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 
 def _array(context: Any, builder: Any, kind: Any, address: Any, word: int) -> Any:
-    """Built as one value. Numba's helper goes through memory, in five times the instructions."""
+    """Built as one value. Numba's helper goes through memory, which is slower to compile."""
     model = context.data_model_manager[kind]
     shape = [_fixed(builder, address, word + 1 + axis, _WORD) for axis in range(kind.ndim)]
     item = _WORD(as_dtype(kind.dtype).itemsize)

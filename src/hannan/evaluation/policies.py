@@ -140,10 +140,11 @@ def _frozen(name: str, driver: Driver[Any], log: DecisionLog) -> Target:
         )
     contexts = np.ascontiguousarray(contexts[:, : len(needed)])
     walker = Guessing(forecaster, contexts, log.actions)
+    barred = np.where(failing < DOWN, 0.0, failing)  # the model has learned the lesser failures
 
     def source(parts: list[slice]) -> Iterator[Floats]:
         for guesses in in_parts(walker, parts, space.dimension):
-            best = (guesses + np.where(failing < DOWN, 0.0, failing)).argmin(axis=1)
+            best = (guesses + barred).argmin(axis=1)
             yield (places[best, None] == np.arange(count + 1)).astype(float)
 
     absent = [

@@ -42,7 +42,7 @@ class CheckedSolver:
         """Whether nothing speaks against a bound, for compiled code to read."""
 
     def __call__(self, weights: Floats) -> Floats:
-        given = self._solve(weights.reshape(self._shape).copy())
+        given = self._ask(weights)
         form = (given.dtype, given.shape, given.tobytes()) if type(given) is np.ndarray else None
         last_form, answer = self._last
         if form and form == last_form and not self._probes:  # most answers repeat the last
@@ -109,6 +109,9 @@ class CheckedSolver:
             self._keep(self.as_vector(answer, "A saved answer must be").tobytes())
         self.sound[0] = not self.objection()
 
+    def _ask(self, weights: Floats) -> Any:
+        return self._solve(weights.reshape(self._shape).copy())
+
     def _in_order(self, given: Any) -> Any:
         if hasattr(given, "toarray"):  # sparse
             return given.toarray()
@@ -120,7 +123,7 @@ class CheckedSolver:
         """Under opposite weights, a solver that maximises gives each the other's right answer."""
         low, high = weights.min(), weights.max()
         opposite = -weights if low < 0 else (high - weights) + low
-        other = self.as_vector(self._solve(opposite.reshape(self._shape).copy()))
+        other = self.as_vector(self._ask(opposite))
         change = answer - other
         margin = _TOLERANCE * (abs(change) @ (abs(weights) + abs(opposite)))
         if change @ weights > margin and change @ opposite < -margin:

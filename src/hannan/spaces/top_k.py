@@ -145,10 +145,12 @@ class CheapestSubset(Oracle):
                 break
             floor = least(weights) if floor == -inf else floor
             guess = floor + (cap - floor) * (1.125 * k + 8 - below) / (count - below)
-            found = count_at_most(weights, guess) if guess < cap else count
+            if not guess < cap:  # as with ties or closures
+                break
+            found = count_at_most(weights, guess)
             if found < k:
                 floor, below = guess, found
-            elif guess < cap:
+            else:
                 cap, count = guess, found
         return cap
 

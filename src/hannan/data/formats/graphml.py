@@ -60,8 +60,8 @@ def parse_graphml(file: BinaryIO, source: str, roles: EdgeRoles, node_name: str 
             two_way,
             [node.get("id") for node in nodes],
             describe_roles((), name, time),
+            find_streets(list(edge_keys), cells, name),
         )
-        graph = replace(graph, streets=find_streets(list(edge_keys), cells, name))
         axes = [node_keys.get(a) or node_keys.get(b, []) for a, b in (("lon", "x"), ("lat", "y"))]
         points: dict[Any, Any] = {
             each.get("id"): [_value(each, keys) for keys in axes] for each in nodes

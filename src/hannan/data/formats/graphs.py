@@ -2,7 +2,6 @@
 
 import io
 import re
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
@@ -104,15 +103,17 @@ def _from_table(cells: Columns, roles: EdgeRoles) -> Graph:
     ends = roles.ends(cells.frame.columns, cells.source)
     tails, heads = (cells.texts(each, required=True).to_list() for each in ends)
     others = [each for each in cells.frame.columns if each not in ends]
-    name = roles.names(others, lambda column: cells.texts(column).to_list(), strict=True)
-    time = roles.times(others, lambda column: cells.texts(column).to_list())
+
+    def texts(column: Any) -> Any:
+        return cells.texts(column).to_list()
+
+    name, time = roles.names(others, texts, strict=True), roles.times(others, texts)
     names = None if name is None else cells.texts(name, required=True).to_list()
     times = None if time is None else cells.numbers(time)
     told = describe_roles(ends, name, time) + _describe_look_alikes([*tails, *heads])
+    streets = find_streets(others, texts, name)
     with blaming(cells.source):
-        graph = Graph.of(tails, heads, names, times, roles=told)
-    streets = find_streets(others, lambda column: cells.texts(column).to_list(), name)
-    return replace(graph, streets=streets) if streets else graph
+        return Graph.of(tails, heads, names, times, roles=told, streets=streets)
 
 
 def _describe_look_alikes(nodes: list[str]) -> str:

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import polars as pl
-
 from hannan.data.formats.source import Preloaded
+from hannan.data.readings import plainly_rise
 from hannan.data.roles import Roles
 from hannan.data.table import Table
 from hannan.errors import InputError
@@ -70,5 +69,4 @@ def _follows(table: Table, before: Table) -> bool:
     if (labels := table.labels) is None:
         return True
     is_plain = labels.dtype == before.labels.dtype and not labels.has_nulls()
-    sorts_as_time = is_plain and (labels.dtype != pl.String or labels[0][:4].isdigit())
-    return bool(sorts_as_time and labels.is_sorted() and before.labels[-1] <= labels[0])
+    return bool(is_plain and plainly_rise(labels) and before.labels[-1] <= labels[0])

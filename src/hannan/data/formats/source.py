@@ -29,9 +29,9 @@ class Preloaded(str):
 
     data: bytes
 
-    def __new__(cls, path: str, data: bytes | None = None) -> "Preloaded":
+    def __new__(cls, path: str, data: bytes = b"") -> "Preloaded":
         self = super().__new__(cls, path)
-        self.data = read_bytes(path) if data is None else data
+        self.data = data
         return self
 
 

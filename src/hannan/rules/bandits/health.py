@@ -36,6 +36,10 @@ class Health(Struct):
     def bars(self, i: int, load: float, now: int) -> bool:
         return bool(self.strikes[i] > 0 and load >= self.ceiling[i] and now < self.rests_until[i])
 
+    def seems_down(self, i: int) -> bool:
+        """It has failed several times, and served nothing that was asked since the first."""
+        return bool(self.strikes[i] > 2 and self.served_at[i] < self.first_struck_at[i])
+
     def risk(self, i: int, load: float, now: int) -> float:
         """The surcharge for failures, and for a silence that lasts unusually long."""
         risk = float(self.flakiness[i])
@@ -69,7 +73,7 @@ class Health(Struct):
         self.ceiling[i] = min(self.ceiling[i], load) if self.strikes[i] else load
         if not self.strikes[i]:
             self.first_struck_at[i] = asked
-        elif self.strikes[i] > 2 and self.served_at[i] < self.first_struck_at[i]:
+        elif self.seems_down(i):
             self.ceiling[i] = self.ceiling[i] // 2  # it may be down, and not just full
         self.strikes[i], self.struck_at[i] = self.strikes[i] + times, max(self.struck_at[i], asked)
         self.rest(i, now, period)

@@ -77,6 +77,9 @@ class LivePolicy(Policy):
         count = len(self.open)
         return count + _RETRY * sqrt(count * (self.now + 1.0) / (1 + self.estimates.changes))
 
+    def is_neglected(self, i: int, period: float) -> bool:
+        return bool(self.now + 1 - self.asked_at[i] > period)
+
     def clock(self) -> int:
         """Counts may come in batches, so their silence is news only while others are answered."""
         if not self.estimates.are_counts():
@@ -148,7 +151,7 @@ class LivePolicy(Policy):
             unread = self.prices[i] != self.prices[i]
             if self.health.bars(i, load, now):
                 self.prices[i], self.noises[i] = far * (1 + self.health.strikes[i] + load), scale
-            elif now - self.asked_at[i] > period or (unread and not load):
+            elif self.is_neglected(i, period) or (unread and not load):
                 self.prices[i], self.noises[i] = -far, scale
             elif unread:  # its first answer is on the way
                 queue = max(0.0 if estimates.are_counts() else cutoff, 1e-3 * scale) * load

@@ -74,10 +74,6 @@ class InformedLive(Policy):
     def is_barred(self, i: int) -> bool:
         return bool(self.plain.health.bars(i, self.plain.open[i], self.plain.now + 1))
 
-    def is_neglected(self, i: int) -> bool:
-        """What looks dear is tried again as often as without context."""
-        return bool(self.plain.now + 1 - self.plain.asked_at[i] > self.plain.period())
-
     def tosses_for_model(self, turn: Turn, share: float) -> bool:
         chosen = uniform(self.key, 3 * turn.number) < share
         self.is_trial = chosen and share < 1.0
@@ -156,10 +152,11 @@ class InformedOnOptions(InformedLive):
         forecaster, plain, weights = self.forecaster, self.plain, self.weights
         unit, count, least = max(forecaster.deviation(), 1e-300), len(weights), inf
         upside = min(max(forecaster.model.upside(), _LEAST_UPSIDE), _MOST_UPSIDE)
+        period = plain.period()
         for i in range(count):
             guess, self.doubts[i] = forecaster.guess(i), forecaster.model.doubt(i)
             gap = (guess + self.burden(i, guess)) / unit - _OPTIMISM * upside * self.doubts[i]
-            gap = _FIRST if self.is_neglected(i) else gap
+            gap = _FIRST if plain.is_neglected(i, period) else gap
             weights[i] = inf if turn.unavailable[i] or self.is_barred(i) else gap
             least = min(least, weights[i])
         if not abs(least) < inf:  # all that is open is failing
@@ -184,8 +181,9 @@ class InformedOnOracle(InformedLive):
         copy(weights, plain.weights)
         if self.tosses_for_model(turn, self.share(turn)):
             model, key = forecaster.model, derive(self.key, 3 * turn.number + 2)
+            period = plain.period()
             for i in range(len(weights)):
-                overdue = plain.size and self.is_neglected(i)
+                overdue = plain.size and plain.is_neglected(i, period)
                 if model.misses.count[i] and not (overdue or self.is_barred(i)):
                     guess, sense = forecaster.guess(i), -1.0 if plain.signs[i] < 0.0 else 1.0
                     error = forecaster.scale * sqrt(model.misses.variance[i]) * model.doubt(i)

@@ -71,6 +71,7 @@ class Graph:
         two_way: Any = False,
         nodes: Iterable[Hashable] = (),
         roles: str = "",
+        streets: Sequence[str | None] | None = None,
     ) -> "Graph":
         """From each edge's ends. Edges with no names are called e1, e2 and so on."""
         count = len(tails)
@@ -90,6 +91,7 @@ class Graph:
             np.full(count, np.nan) if times is None else times,
             np.zeros(len(positions), bool),
             roles=roles,
+            streets=streets,
         )
 
     def street(self, edge: int) -> str:
